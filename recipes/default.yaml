@@ -148,6 +148,7 @@ steps:
   - id: top
     description: every process of the machine, at one moment
     run: ${top} -b -n 1
+    echo_lines: 17                  # its summary, and the ten busiest
 
   - id: ps
     description: the target's lines of ps -ef
@@ -156,6 +157,7 @@ steps:
       - when: not has(pids)
         run: ${ps} -ef -ww
     output: process.txt
+    echo_lines: 21
     touches: reads its entries in /proc
 
   # ---- your own ---------------------------------------------------------------------

@@ -44,3 +44,4 @@ steps:
   - id: top
     description: every process of the machine, at one moment
     run: ${top} -b -n 1
+    echo_lines: 17                  # its summary, and the ten busiest

@@ -24,6 +24,8 @@ static const struct trait traits[] = {
 	{ "hosts", "Like machines still differ by a few percent.", "machine", "host",
 	  .is_implied = true },
 	{ "recipes", "Each measures for its own time, at its own cost.", "", .key = "recipe" },
+	{ "profiles", "Their shares are of different wholes; collect both as root.",
+	  .key = "profile.mode" },
 	{ "kinds of target", TARGET, "target", .key = "kind" },
 	{ "targets", TARGET, .key = "target.name" },
 };

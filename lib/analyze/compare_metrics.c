@@ -30,6 +30,17 @@ static void gather(struct compared_metric *metric, enum side side, const struct 
 	metric->deviation_within[side] = variances.count ? sqrt(variances.mean) : NAN;
 }
 
+static bool is_user_only(const struct compared_side *side, const char *name)
+{
+	array_foreach(run, side->runs, side->count) {
+		const struct metric *metric = metrics_get(&run->dataset->metrics, name);
+
+		if (metric && metric->quality & QUALITY_USER_ONLY)
+			return true;
+	}
+	return false;
+}
+
 static char *why_not_comparable(const struct comparison *comparison,
 				const struct compared_metric *metric)
 {
@@ -44,6 +55,9 @@ static char *why_not_comparable(const struct comparison *comparison,
 	}
 	if (metric->standing == STANDING_PRIMARY)
 		return NULL;
+	if (is_user_only(&comparison->sides[SIDE_A], metric->name) !=
+	    is_user_only(&comparison->sides[SIDE_B], metric->name))
+		return xstrdup("only one side has the time in the kernel");
 	if (comparison_listed(comparison, "same_architecture_only", metric->name) >= 0)
 		return xstrdup(comparison_other_architecture(comparison));
 	if (comparison_listed(comparison, "same_core_only", metric->name) >= 0)
@@ -107,8 +121,7 @@ static void weigh(struct compared_metric *metric)
 			    runs_deviation(&change->sides[SIDE_B]));
 
 	if (isnan(noise))
-		noise = fmax(metric->deviation_within[SIDE_A], metric->deviation_within[SIDE_B]) /
-			2;
+		noise = fmax(metric->deviation_within[SIDE_A], metric->deviation_within[SIDE_B]);
 	metric->size = seen ? seen / (level + 10 * change->least_difference) : 0;
 	metric->has_moved = change_is_confirmed(change) ||
 			    (change->verdict == CHANGE_UNCLEAR && !(seen < noise) &&

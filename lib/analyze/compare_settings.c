@@ -7,6 +7,8 @@
 struct place {
 	struct comparison *comparison;
 	const cJSON **nodes;
+	const cJSON **targets;      /* for each, from its run's manifest */
+	const char *const *process; /* its name on each side, if that is what the place is in */
 	size_t starts[SIDES + 1];
 };
 
@@ -110,6 +112,24 @@ static bool all_are_objects(const struct place *place)
 
 static void walk(const struct place *place, const char *path);
 
+/*
+ * PostgreSQL and nginx replace a worker's arguments with a title, which says what it is doing at
+ * the moment. Their options are those of the eldest process of that name.
+ */
+static const cJSON *command_behind(const cJSON *command, const cJSON *target, const char *name)
+{
+	const cJSON *process, *eldest = NULL;
+
+	if (cJSON_GetArraySize(command) != 1 || !strchr(command->child->valuestring ?: "", ' '))
+		return command;
+	cJSON_ArrayForEach(process, json_get(target, "processes"))
+		if (streq(json_get_string(process, "name"), name) &&
+		    json_get_number(process, "start_ticks", 0) <
+			    json_get_number(eldest, "start_ticks", INT64_MAX))
+			eldest = process;
+	return json_get(eldest, "argv") ?: command;
+}
+
 /* `names` has the member's name on each side. */
 static void descend(const struct place *place, const char *path, const char *const *names)
 {
@@ -118,8 +138,15 @@ static void descend(const struct place *place, const char *path, const char *con
 	struct place inner = *place;
 
 	inner.nodes = nodes;
-	for (size_t i = 0; i < place->starts[SIDES]; i++)
-		nodes[i] = json_get(place->nodes[i], names[i >= place->starts[SIDE_B]]);
+	inner.process = streq(path, "processes") ? names : NULL;
+	for (size_t i = 0; i < place->starts[SIDES]; i++) {
+		enum side side = i >= place->starts[SIDE_B];
+
+		nodes[i] = json_get(place->nodes[i], names[side]);
+		if (place->process && streq(names[side], "command"))
+			nodes[i] =
+				command_behind(nodes[i], place->targets[i], place->process[side]);
+	}
 	if (comparison_listed(place->comparison, "no_settings", key) < 0)
 		walk(&inner, key);
 }
@@ -181,8 +208,10 @@ static bool start(struct place *place, bool from_snapshot)
 						    ? json_get(run->dataset->system, "config")
 						    : json_get(run->dataset->manifest, "machine");
 
-			if (cJSON_IsObject(node))
-				place->nodes[count++] = node;
+			if (!cJSON_IsObject(node))
+				continue;
+			place->targets[count] = json_get(run->dataset->manifest, "target");
+			place->nodes[count++] = node;
 		}
 		place->starts[side + 1] = count;
 		if (count == place->starts[side])
@@ -195,10 +224,10 @@ void compare_settings(struct comparison *comparison)
 {
 	static const char *const in_manifest[] = { "arch",   "cpu_model", "cpus",
 						   "kernel", "os",        "page_bytes" };
-	cleanup_free const cJSON **nodes =
-		xcalloc(comparison->sides[SIDE_A].count + comparison->sides[SIDE_B].count,
-			sizeof(const cJSON *));
-	struct place place = { .comparison = comparison, .nodes = nodes };
+	size_t runs = comparison->sides[SIDE_A].count + comparison->sides[SIDE_B].count;
+	cleanup_free const cJSON **nodes = xcalloc(runs, sizeof(const cJSON *));
+	cleanup_free const cJSON **targets = xcalloc(runs, sizeof(const cJSON *));
+	struct place place = { .comparison = comparison, .nodes = nodes, .targets = targets };
 
 	comparison->has_settings = start(&place, true);
 	if (comparison->has_settings) {

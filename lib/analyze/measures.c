@@ -4,6 +4,7 @@
 
 #include "analyze/sentence.h"
 #include "base/text.h"
+#include "bundle/manifest.h"
 
 /* A built-in name is spelt right, however much it looks like one that is there. */
 char *why_missing(const struct expr *expr, const struct metrics *metrics, bool is_builtin)
@@ -79,24 +80,68 @@ static void apply_threads(const struct measure *measure, struct dataset *dataset
 					?: "no thread was sampled");
 }
 
+/* The manifest has each process's command line as it was at the start. */
+static void apply_commands(const struct measure *measure, struct dataset *dataset)
+{
+	const cJSON *process;
+	size_t count = 0;
+
+	cJSON_ArrayForEach(process, json_get(json_get(dataset->manifest, "target"), "processes")) {
+		cleanup_strv struct strv words = {};
+
+		json_get_strings(process, "argv", &words);
+
+		cleanup_free char *line = strv_join(&words, " ");
+
+		count += matches_any(&measure->commands, text_trim(line));
+	}
+	/* Most targets are some other program, and a count of none would only crowd their metrics.
+	 */
+	metrics_set(&dataset->metrics, MANIFEST_FILE, (double)count, "%s", measure->name)
+		->is_assumed = !count;
+}
+
+static bool wants_only_kernel(const struct measure *measure)
+{
+	strv_foreach(pattern, &measure->frames)
+		if (!text_ends_with(pattern, "_?k?"))
+			return false;
+	return true;
+}
+
+/* NULL if the profile can answer. */
+static const char *why_no_frames(const struct measure *measure, const struct dataset *dataset)
+{
+	const struct stacks *stacks = &dataset->stacks;
+
+	if (metrics_number(&dataset->metrics, "profile.has_callers") == 0)
+		return "the profile has no callers";
+	if (!stacks_total(stacks) || dataset_stacks_are_traced(dataset))
+		return metrics_why_absent(&dataset->metrics, "profile.") ?: "there is no profile";
+	if (stacks->kernel != KERNEL_SEEN && wants_only_kernel(measure))
+		return "the profile has no kernel frames";
+	return NULL;
+}
+
 static void apply_frames(const struct measure *measure, struct dataset *dataset)
 {
 	const struct stacks *stacks = &dataset->stacks;
+	const char *reason = why_no_frames(measure, dataset);
+
+	if (reason) {
+		metrics_explain(&dataset->metrics, measure->name, "%s", reason);
+		return;
+	}
+
 	cleanup_free bool *chosen = xcalloc(stacks->frame_count, sizeof(*chosen));
 
 	for (size_t i = 0; i < stacks->frame_count; i++)
 		chosen[i] = matches_any(&measure->frames, stacks->frames[i]->name);
-	if (metrics_number(&dataset->metrics, "profile.has_callers") == 0)
-		metrics_explain(&dataset->metrics, measure->name, "the profile has no callers");
-	else if (stacks_total(stacks) && !dataset_stacks_are_traced(dataset))
-		metrics_set(&dataset->metrics, stacks->file,
-			    100.0 * (double)stacks_weight_through(stacks, chosen) /
-				    (double)stacks_total(stacks),
-			    "%s", measure->name);
-	else
-		metrics_explain(&dataset->metrics, measure->name, "%s",
-				metrics_why_absent(&dataset->metrics, "profile.")
-					?: "there is no profile");
+	metrics_set(&dataset->metrics, stacks->file,
+		    100.0 * (double)stacks_weight_through(stacks, chosen) /
+			    (double)stacks_total(stacks),
+		    "%s", measure->name)
+		->quality = stacks->kernel == KERNEL_HIDDEN ? QUALITY_USER_ONLY : 0;
 }
 
 /* NAME is the child's label, NAME.key the end of its name, and NAME.percent its value. */
@@ -132,6 +177,8 @@ void measures_apply(const struct rules *rules, struct dataset *dataset)
 			apply_threads(measure, dataset);
 		else if (measure->frames.count)
 			apply_frames(measure, dataset);
+		else if (measure->commands.count)
+			apply_commands(measure, dataset);
 		else
 			apply_largest(measure, &dataset->metrics);
 	}

@@ -16,6 +16,7 @@ static const struct field measure_fields[] = {
 	{ "formula", .aliases = WORDS("expr", "value") },
 	{ "threads", FIELD_TEXT, .shape = FIELD_LIST },
 	{ "frames", FIELD_TEXT, FIELD_LIST, .aliases = WORDS("functions", "symbols") },
+	{ "commands", FIELD_TEXT, .shape = FIELD_LIST },
 	{ .name = "largest" },
 	{},
 };

@@ -36,13 +36,15 @@ static int compile_measure(struct measure *measure, const struct yaml *node, str
 	measure->largest = yaml_get_text(node, "largest");
 	yaml_get_texts(node, "threads", &measure->threads);
 	yaml_get_texts(node, "frames", &measure->frames);
+	yaml_get_texts(node, "commands", &measure->commands);
 	if (compile(&measure->formula, node, "formula", err) < 0)
 		return -1;
 	if (!!measure->formula + !!measure->threads.count + !!measure->frames.count +
-		    !!measure->largest !=
+		    !!measure->commands.count + !!measure->largest !=
 	    1)
-		return yaml_error(err, &node->place,
-				  "a measure needs one of formula, threads, frames and largest");
+		return yaml_error(
+			err, &node->place,
+			"a measure needs one of formula, threads, frames, commands and largest");
 	return 0;
 }
 
@@ -79,6 +81,7 @@ static void measure_free(struct measure *measure)
 {
 	expr_free(measure->formula);
 	strv_free(&measure->threads);
+	strv_free(&measure->commands);
 	strv_free(&measure->frames);
 }
 

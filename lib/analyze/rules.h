@@ -4,11 +4,11 @@
 #include "base/yaml.h"
 #include "expr/expr.h"
 
-/* A metric that is worked out from the dataset, in one of four ways. */
+/* A metric that is worked out from the dataset, in one of five ways. */
 struct measure {
 	const char *name;
 	struct expr *formula;
-	struct strv threads, frames; /* shell patterns */
+	struct strv threads, frames, commands; /* shell patterns */
 	const char *largest;
 	bool is_builtin;
 };

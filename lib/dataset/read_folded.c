@@ -1,4 +1,4 @@
-/* Folded stacks, and what can be said of any profile as a whole. */
+/* Folded stacks. */
 #include "base/text.h"
 #include "dataset/reader.h"
 
@@ -71,39 +71,3 @@ static int read_folded(struct dataset *dataset, const struct document *document,
 }
 
 const struct reader folded_reader = { "folded stacks", "profile.folded", recognises, read_folded };
-
-/* `[unknown]`, `[libc.so.6]`, `[redis-server+0x5a10]` or a bare address. */
-static bool is_unnamed(const char *name)
-{
-	return *name == '[' || text_after(name, "0x");
-}
-
-void describe_stacks(struct dataset *dataset)
-{
-	const struct stacks *stacks = &dataset->stacks;
-	struct metrics *metrics = &dataset->metrics;
-	double percent = 100.0 / (double)stacks_total(stacks), unnamed = 0, kernel = 0;
-
-	if (!stacks_total(stacks) || dataset_stacks_are_traced(dataset))
-		return;
-
-	cleanup_free struct function_weight *functions = stacks_functions(stacks);
-	const struct function_weight *hottest = functions;
-
-	array_foreach(function, functions, stacks->frame_count) {
-		unnamed += is_unnamed(function->frame->name) ? (double)function->self : 0;
-		kernel +=
-			text_ends_with(function->frame->name, "_[k]") ? (double)function->self : 0;
-		hottest = function->self > hottest->self ? function : hottest;
-	}
-	metrics_set(metrics, stacks->file, unnamed * percent, "profile.unnamed_percent");
-	/* None at all can also mean that the kernel was hidden, or its frames not marked. */
-	metrics_set(metrics, stacks->file, kernel > 0 ? kernel * percent : NAN,
-		    "profile.kernel_percent");
-	if (hottest->self) {
-		metrics_set(metrics, stacks->file, (double)hottest->self * percent,
-			    "profile.hottest.percent");
-		metrics_set_text(metrics, stacks->file, hottest->frame->name,
-				 "profile.hottest.name");
-	}
-}

@@ -50,17 +50,19 @@ static double lowest_of(const cJSON *folded)
 	return lowest;
 }
 
+/* Of the busiest, which is the first. */
 static void read_jvm(struct dataset *dataset, const char *file)
 {
 	const cJSON *configs = json_get(json_get(dataset->system, "config"), "processes"), *config;
 	const cJSON *states = json_get(json_get(dataset->system, "state"), "processes");
 	struct metrics *metrics = &dataset->metrics;
+	size_t count = 0;
 
 	cJSON_ArrayForEach(config, configs) {
 		const cJSON *jvm = json_get(config, "jvm"),
 			    *state = json_get(json_get(states, config->string ?: ""), "jvm");
 
-		if (!cJSON_IsObject(jvm))
+		if (!cJSON_IsObject(jvm) || count++)
 			continue;
 		metrics_set_text(metrics, file, json_get_string(jvm, "version") ?: "unknown",
 				 "jvm.version");
@@ -69,8 +71,8 @@ static void read_jvm(struct dataset *dataset, const char *file)
 			    "jvm.heap_max_bytes");
 		metrics_set(metrics, file, number_of(json_get(state, "heap_used_bytes")),
 			    "jvm.heap_used_bytes");
-		return;
 	}
+	metrics_set(metrics, file, count ? (double)count : NAN, "jvm.count");
 }
 
 static int read_system(struct dataset *dataset, const struct document *document,

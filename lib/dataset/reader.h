@@ -35,7 +35,7 @@ void explain_from_manifest(struct dataset *dataset);
 void describe_topdown(struct dataset *dataset);
 /* read_folded.c: makes `stacks` this file's. Fails if they are another's. */
 int claim_stacks(struct dataset *dataset, const struct document *document, struct error *err);
-/* read_folded.c: the metrics of `stacks`, whichever reader filled it. */
+/* stacks_summary.c: the metrics of `stacks`, whichever reader filled it. */
 void describe_stacks(struct dataset *dataset);
 /* read_addresses.c, and late_names.c: names the frames of stripped files from `symbols`. */
 extern const struct reader addresses_reader;

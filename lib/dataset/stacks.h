@@ -15,9 +15,23 @@ struct call {
 	uint32_t index, depth; /* a thread is at depth 1 */
 };
 
+/* `[unknown]`, `[libc.so.6]`, `[redis-server+0x5a10]` or a bare address. */
+static inline bool frame_is_unnamed(const struct frame *frame)
+{
+	return *frame->name == '[' || (frame->name[0] == '0' && frame->name[1] == 'x');
+}
+
+/* Whether time in the kernel is in a profile. With no such frame, an imported one does not tell. */
+enum kernel_sight {
+	KERNEL_UNKNOWN,
+	KERNEL_SEEN,
+	KERNEL_HIDDEN,
+};
+
 /* Starts as `{}`. */
 struct stacks {
 	const char *file; /* belongs to the dataset */
+	enum kernel_sight kernel;
 	struct frame **frames;
 	size_t frame_count;
 	struct call **calls; /* each after its caller; the root is first */

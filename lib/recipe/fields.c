@@ -56,6 +56,7 @@ static const struct field step_fields[] = {
 	{ "output", .aliases = WORDS("file", "stdout"),
 	  .help = "The file in the bundle that gets stdout. Default: ID.txt." },
 	{ "echo", FIELD_FLAG, .help = "false keeps the output off the terminal." },
+	{ "echo_lines", FIELD_COUNT, .help = "Only so many lines of stdout go to the terminal." },
 	{ "cwd", .aliases = WORDS("dir", "workdir", "chdir", "working_directory"),
 	  .help = "The working directory. A relative one is made inside the bundle." },
 	{ "env", FIELD_TEXT, FIELD_MAP, .aliases = WORDS("environment"),

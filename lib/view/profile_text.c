@@ -48,6 +48,15 @@ static int by_weight(const void *first, const void *second)
 	return (b->weight > a->weight) - (b->weight < a->weight) ?: by_frame(a->paths, b->paths);
 }
 
+/* Without frame pointers, a stack runs out into frames that say nothing. */
+static bool has_known_caller(const struct call *call)
+{
+	for (; call->depth > 2; call = call->caller)
+		if (!streq(call->caller->frame->name, "[unknown]"))
+			return true;
+	return false;
+}
+
 /* Moves each path up by one frame, and lists those that are heavy enough together. */
 static void add_callers(const struct listing *listing, struct path *paths, size_t count,
 			unsigned depth)
@@ -56,7 +65,7 @@ static void add_callers(const struct listing *listing, struct path *paths, size_
 	size_t kept = 0, group_count = 0;
 
 	for (size_t i = 0; i < count; i++)
-		if (paths[i].call->depth > 2)
+		if (has_known_caller(paths[i].call))
 			paths[kept++] = (struct path){ paths[i].call->caller, paths[i].weight };
 	if (!kept || depth > DEEPEST_CALLER)
 		return;
@@ -99,7 +108,8 @@ void profile_text(struct page *page, const struct stacks *stacks, double min_per
 	qsort(functions, stacks->frame_count, sizeof(*functions), by_self);
 	page_add(page, "\n");
 	page_paint(page, COLOUR_BOLD, "Hot functions");
-	page_add(page, ", and their callers down to %g%%\n     Self  Children\n", min_percent);
+	page_add(page, "%s, and their callers down to %g%%\n     Self  Children\n",
+		 stacks->kernel == KERNEL_HIDDEN ? " in user mode only" : "", min_percent);
 	array_foreach(function, functions, stacks->frame_count) {
 		double self = (double)function->self * listing.percent_per_weight;
 		cleanup_free struct path *paths = NULL;

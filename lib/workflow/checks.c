@@ -168,7 +168,7 @@ static bool is_explained(const struct checks *checks, const struct lack *lack)
 {
 	array_foreach(check, checks->list, checks->count)
 		if (streq(check->finding.reason, lack->reason) ||
-		    streq(check->finding.fix, lack->fix))
+		    (lack->fix && streq(check->finding.fix, lack->fix)))
 			return true;
 	return false;
 }
@@ -183,6 +183,11 @@ static void check_steps(struct checks *checks, const struct plan *plan)
 
 		if (step->skip.fix && !needs_target && !is_explained(checks, &step->skip))
 			checks_add(checks, step->step->id, CHECK_WARNING, lack_copy(&step->skip));
+		array_foreach(warning, step->warnings,
+			      planned_step_runs(step) ? step->warning_count : 0)
+			if (!is_explained(checks, warning))
+				checks_add(checks, step->step->id, CHECK_WARNING,
+					   lack_copy(warning));
 	}
 	if (!plan_runnable_count(plan))
 		checks_add(checks, "recipe", CHECK_BLOCKER,

@@ -6,6 +6,7 @@
 #include "collect/steps.h"
 #include "probe/support.h"
 #include "probe/tracefs.h"
+#include "system/jvm.h"
 #include "workflow/checks.h"
 
 /* Takes `lack` over. */
@@ -27,16 +28,29 @@ static void check_leftovers(struct checks *checks)
 					count, plural(count, "probe", "probes")));
 }
 
+/* The first is often a launcher. Of a JVM, the program is only that, and so says nothing. */
+static struct binary *busiest_program(struct binaries *binaries, const struct target *target)
+{
+	cleanup_free char *path = xasprintf("/proc/%d/exe", process_live_id("", target->busiest));
+	cleanup_jvm struct jvm jvm = {};
+
+	if (!binaries->count || !target->count)
+		return binaries->list;
+	return jvm_read(&jvm, "", target->busiest) ? NULL : binaries_add_file(binaries, path);
+}
+
 static void check_program(struct checks *checks, const struct plan *plan)
 {
 	CLEANUP(binaries_free) struct binaries binaries = {};
 
 	if (!*plan->machine.root)
 		binaries_add_target(&binaries, &plan->target, NULL);
-	if (!binaries.count || !binary_image(binaries.list))
+
+	struct binary *program = busiest_program(&binaries, &plan->target);
+
+	if (!program || !binary_image(program))
 		return;
 
-	struct binary *program = binaries.list;
 	const char *name = path_base(program->path);
 
 	remark(checks, "debug_info",
@@ -63,9 +77,6 @@ static void check_steps(struct checks *checks, const struct plan *plan)
 			checks_add(checks, step->step->id,
 				   plan->count == 1 ? CHECK_BLOCKER : CHECK_WARNING,
 				   lack_copy(&step->skip));
-		array_foreach(warning, step->warnings,
-			      planned_step_runs(step) ? step->warning_count : 0)
-			checks_add(checks, step->step->id, CHECK_WARNING, lack_copy(warning));
 	}
 }
 

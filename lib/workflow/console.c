@@ -94,9 +94,13 @@ static void on_output_opened(void *context, const char *owner, const char *path,
 			     enum child_stream stream)
 {
 	struct console *console = context;
+	uint64_t most_lines = ECHO_ALL_LINES;
 
+	array_foreach(step, console->plan->steps, console->plan->count)
+		if (stream == CHILD_STDOUT && streq(step->step->id, owner))
+			most_lines = schema_count(step->step->node, "echo_lines", ECHO_ALL_LINES);
 	if (console->echoes)
-		echo_follow(&console->echo, owner, path, stream);
+		echo_follow(&console->echo, owner, path, stream, most_lines);
 }
 
 static void finish_echo(struct console *console, const char *owner)

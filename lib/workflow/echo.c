@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -13,12 +14,14 @@ enum {
 	FINISH_MS = 3000,
 };
 
-void echo_follow(struct echo *echo, const char *owner, const char *path, enum child_stream stream)
+void echo_follow(struct echo *echo, const char *owner, const char *path, enum child_stream stream,
+		 uint64_t most_lines)
 {
 	*array_push(echo->sources, echo->count) =
 		(struct echo_source){ .owner = xstrdup(owner),
 				      .path = xstrdup(path),
 				      .stream = stream,
+				      .lines_left = most_lines,
 				      .fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) };
 }
 
@@ -30,6 +33,27 @@ bool echo_is_active(const struct echo *echo)
 	return false;
 }
 
+/* Shows as much of `bytes` as the source's limit allows, and says once where the rest is. */
+static void show(struct echo *echo, struct echo_source *source, const char *bytes, size_t length)
+{
+	size_t allowed = source->lines_left == ECHO_ALL_LINES ? length : 0;
+
+	for (const char *newline; allowed < length && source->lines_left;) {
+		newline = memchr(bytes + allowed, '\n', length - allowed);
+		allowed = newline ? (size_t)(newline + 1 - bytes) : length;
+		source->lines_left -= newline != NULL;
+	}
+	echo->show(echo->context, source->stream, bytes, allowed);
+	source->shown += (off_t)length;
+	if (allowed == length)
+		return;
+
+	cleanup_free char *rest = xasprintf("(the rest is in %s)\n", path_base(source->path));
+
+	echo->show(echo->context, CHILD_STDERR, rest, strlen(rest));
+	closep(&source->fd);
+}
+
 /*
  * The lines of steps are kept whole, so that those side by side do not mix. The user's command may
  * be showing a prompt. Returns true if anything is left.
@@ -39,7 +63,8 @@ static bool show_until(struct echo *echo, struct echo_source *source, int64_t de
 	char block[64 * KIB];
 	ssize_t got;
 
-	while ((got = pread(source->fd, block, sizeof(block), source->shown)) > 0) {
+	while (source->fd >= 0 &&
+	       (got = pread(source->fd, block, sizeof(block), source->shown)) > 0) {
 		const char *newline = memrchr(block, '\n', (size_t)got);
 		size_t length = newline ? (size_t)(newline + 1 - block) : (size_t)got;
 		int64_t left_ms = deadline - monotonic_ms();
@@ -48,8 +73,7 @@ static bool show_until(struct echo *echo, struct echo_source *source, int64_t de
 			return false;
 		if (left_ms <= 0 || !echo->ready(echo->context, source->stream, (int)left_ms))
 			return true;
-		echo->show(echo->context, source->stream, block, length);
-		source->shown += (off_t)length;
+		show(echo, source, block, length);
 	}
 	return false;
 }

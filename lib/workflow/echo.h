@@ -6,12 +6,15 @@
 
 #include "base/child.h"
 
+#define ECHO_ALL_LINES UINT64_MAX
+
 struct echo_source {
 	char *owner; /* the step's id; NULL for the command after `--` */
 	char *path;
 	enum child_stream stream;
 	int fd; /* -1 once it is finished */
 	off_t shown;
+	uint64_t lines_left; /* that may still be shown */
 };
 
 struct echo {
@@ -23,7 +26,8 @@ struct echo {
 	void *context;
 };
 
-void echo_follow(struct echo *echo, const char *owner, const char *path, enum child_stream stream);
+void echo_follow(struct echo *echo, const char *owner, const char *path, enum child_stream stream,
+		 uint64_t most_lines);
 bool echo_is_active(const struct echo *echo);
 /* Shows the whole lines that have arrived. Returns true if it had to leave some for later. */
 bool echo_pump(struct echo *echo);

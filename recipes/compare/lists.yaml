@@ -40,7 +40,7 @@ key_metrics:
 
 # Labels, and figures about the capture rather than the workload.
 no_metrics: ['*.pid', '*.tid', '*.port', 'numa.*_node', 'capture.*', 'uarch.*', profile.samples, 'probes.*',
-             profile.has_callers, '*least_running_percent', width, '*.width', top.iterations]
+             'postgres.*', profile.has_callers, '*least_running_percent', width, '*.width', top.iterations]
 
 # The same again under another name or scale, or about the machine's housekeeping. They are
 # compared, but listed only with --all.
@@ -50,7 +50,7 @@ minor_metrics: ['devkit.*', 'devkit_cpus.*', 'counters.*', 'system.*', 'top.*',
                 target.demand_threads, target.process_count, target.faults_per_core_per_s,
                 'target.active_*', 'target.fd_*', 'target.*growth*', 'target.*rising*',
                 machine.idle_cores, '*.free_bytes', memory.cached_bytes, memory.dirty_bytes,
-                memory.available_percent]
+                memory.available_percent, 'disk.busiest.*', 'irq.busiest.*']
 
 # The sampler gives these only while there is something to tell, so a watch may wait for one.
 passing_metrics: [neighbour.name, neighbour.pid, neighbour.cpu_cores, neighbour.io.name,

@@ -113,6 +113,37 @@ rules:
     advice: Wait until the load is steady, or capture for longer, so that each step sees the same work.
     next: kcollect run -d 30 {target.option}
 
+  - id: capture.load-generator
+    applies: has(target.cpu_cores) and has(neighbour.name)
+    # A process's name is cut at 15 bytes.
+    when: >-
+      neighbour.cpu_cores >= 0.25 and (
+        neighbour.name == "wrk" or neighbour.name == "wrk2" or neighbour.name == "ab"
+        or neighbour.name == "hey" or neighbour.name == "h2load" or neighbour.name == "siege"
+        or neighbour.name == "k6" or neighbour.name == "pgbench" or neighbour.name == "sysbench"
+        or neighbour.name == "mysqlslap" or neighbour.name == "redis-benchmark"
+        or neighbour.name == "valkey-benchmar" or neighbour.name == "memtier_benchma")
+      and (machine.cpu_percent >= 80 or neighbour.cpu_cores >= 0.8 * target.cpu_cores)
+    why: >-
+      A benchmark's client competes for a full machine. And one that works about as hard as its server
+      is as likely as the server to be the limit.
+    severity: info
+    title: The load seems to come from this machine, where {neighbour.name} uses {neighbour.cpu_cores} CPUs
+    advice: >-
+      Its own limit may be what was measured. For figures that hold in production, drive the load from
+      another machine.
+
+  - id: capture.intrusive
+    applies: has(target.cpu_cores) and has(capture.own_cores)
+    when: >-
+      capture.own_cores >= 0.1 * machine.cpu_count and machine.cpu_percent >= 90
+      and target.queued_threads >= 0.5 and target.kind != "command"
+    why: On a full machine, what the collection uses is taken from a target that queues for it.
+    severity: info
+    title: The collection itself took {capture.own_cores} of the CPUs that the target wanted
+    advice: The target's CPU figures are lower by up to that much. The sampler alone costs next to nothing.
+    next: kcollect run --only sampler {target.option}
+
   - id: capture.probe-detached
     applies: first(probes.count, 0) > 0
     when: probes.detached_count >= 1

@@ -89,9 +89,9 @@ rules:
       more than the whole machine, so that it would queue even there alone.
     explains: first(target.queued_percent * min(target.machine_percent / 75, 1), 0)
     unless: [cpu.throttled]
-    symptom_of: [jvm.gc, lock.contention, proc.fork-storm, mem.page-faults, cpu.kernel-heavy,
-                 numa.remote, uarch.memory-bound, uarch.core-bound, uarch.frontend-bound,
-                 uarch.bad-speculation]
+    symptom_of: &wasteful
+      [jvm.gc, lock.contention, proc.fork-storm, mem.page-faults, cpu.kernel-heavy, numa.remote,
+       uarch.memory-bound, uarch.core-bound, uarch.frontend-bound, uarch.bad-speculation]
     title:
       - if: has(target.cpu_cores)
         say: It fills the machine's CPUs
@@ -101,11 +101,35 @@ rules:
         say: The CPUs are full, and on average {target.queued_threads} of its threads queue for one.
       - if: first(target.queued_threads, 0) < 0.5
         say: No CPU time is left over.
+      - if: target.cpu_cores > 0 and neighbour.cpu_cores >= 0.1 * machine.cpu_count
+        say: It shares them with {neighbour.name}, which uses {neighbour.cpu_cores}.
     context: [target.cpu_cores, target.queued_threads]
     advice:
       - More threads will not help. Make the work cheaper, or give it more CPUs.
-      - if: profile.unnamed_percent < 50
+      - if: profile.unnamed_percent < 50 and profile.hottest.percent >= 10
         say: The hottest function is {profile.hottest.name}, with {profile.hottest.percent}.
+      - &flat
+        if: profile.unnamed_percent < 50 and profile.hottest.percent < 10
+        say: >-
+          The profile is flat, with no function above {profile.hottest.percent}, so look for whole
+          requests or phases to save.
+    next: kcollect report --min-percent 2 {bundle.path}
+
+  - id: cpu.confined
+    applies: has(target.queued_threads) and target.cpu_count < machine.cpu_count
+    when: >-
+      target.cpu_cores >= 0.75 * target.cpu_count and target.queued_percent >= 40
+      and target.queued_threads >= 1
+    why: It fills the CPUs that it is allowed and wants more. No CPU is idle, or it would be cpu.pinned.
+    explains: target.queued_percent
+    unless: [cpu.throttled, cpu.neighbour, cpu.pinned, cpu.saturated]
+    symptom_of: *wasteful
+    title: It fills CPUs {target.cpus}, and the machine's others are busy too
+    detail: On average {target.queued_threads} of its threads wait for CPUs {target.cpus}.
+    context: [target.cpu_cores, machine.idle_cores]
+    advice: >-
+      A wider affinity would only take CPUs from other work. Make its work cheaper, or move some of the
+      machine's load elsewhere.
     next: kcollect report --min-percent 2 {bundle.path}
 
   - id: cpu.single-thread
@@ -134,9 +158,23 @@ rules:
     context: [target.threads, machine.idle_cores]
     advice:
       - Split that thread's work, run more instances, or make its hottest code cheaper.
-      - if: profile.unnamed_percent < 50
+      - if: profile.unnamed_percent < 50 and profile.hottest.percent >= 10
         say: That is {profile.hottest.name}, with {profile.hottest.percent} of the samples.
+      - *flat
     next: kcollect report --min-percent 2 {bundle.path}
+
+  - id: cpu.one-worker
+    applies: first(target.threads, 0) >= 1.5 and has(thread.busiest.ready_percent)
+    when: >-
+      thread.busiest.cpu_cores >= 0.6 and thread.second.cpu_cores <= 0.1
+      and thread.busiest.cpu_cores >= 0.9 * target.cpu_cores and thread.busiest.ready_percent < 90
+    why: It is not full yet, but at 60% of a CPU it cannot take twice the load, whatever the machine has.
+    severity: info
+    unless: [cpu.throttled, cpu.neighbour]
+    title: One thread, {thread.busiest.name}, does nearly all the work, with {thread.busiest.cpu_cores} of a CPU
+    advice: >-
+      More CPUs will not help that thread. If it serves a single client, the latency of each request
+      sets the rate, so try more clients.
 
   - id: cpu.kernel-heavy
     applies: target.kind != "machine"
@@ -151,15 +189,19 @@ rules:
       - "{target.system_percent} of its CPU time goes to the kernel."
       - if: profile.network_percent >= 25
         say: "{profile.network_percent} of the samples are in the network stack."
+      - "The costliest system calls, by their share of the samples: {profile.syscalls}."
     context: [target.switches_per_s, profile.kernel_percent]
     advice:
       - if: profile.network_percent >= 25
         say: "Send more with each call: pipeline or batch the requests, and keep connections open."
       - if: first(profile.network_percent, 0) < 25
-        say: >-
-          Find the system calls at the base of the profile's kernel frames, and make fewer and
-          larger ones.
-    next: kcollect report --min-percent 2 {bundle.path}
+        say: Make fewer and larger system calls.
+      - if: profile.mode == "user"
+        say: This profile could not see into the kernel. One taken as root names the calls.
+    next:
+      - if: profile.mode == "user"
+        say: sudo kcollect run -r quick {target.option}
+      - kcollect report --min-percent 2 {bundle.path}
 
   - id: cpu.steal
     when: cpus.steal_percent >= 10

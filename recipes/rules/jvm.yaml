@@ -20,8 +20,15 @@ rules:
     detail:
       - The garbage collector's threads use {jvm.gc_percent} of its CPU time.
       - The collector is {jvm.collector}, with a heap of at most {jvm.heap_max_bytes}.
+      - if: jvm.heap_used_bytes >= 0.7 * jvm.heap_max_bytes
+        say: "{jvm.heap_used_bytes} of that was in use."
     context: [jvm.heap_used_bytes, jvm.heap_max_bytes]
-    advice: >-
-      The heap is too small for what it keeps, or it allocates too fast. Raise -Xmx, and if the heap
-      stays full after a full collection, look for a leak.
+    advice:
+      - >-
+        The heap is too small for what it keeps, or it allocates too fast. Raise -Xmx, and if the heap
+        stays full after a full collection, look for a leak.
+      - if: jvm.count >= 4 and target.queued_threads >= machine.cpu_count
+        say: >-
+          Unless told otherwise, each of its JVMs starts collector threads for all the CPUs that it
+          may use; -XX:ActiveProcessorCount gives each a share.
     next: jstat -gcutil {target.pid} 1s 10

@@ -24,6 +24,13 @@ measures:
     formula: tcp.listen_overflows_per_s - tcp.others_overflows_per_s
   - name: target.lock_is_seen
     formula: first(target.lock_wait_threads, 0) >= 0.4 or first(profile.lock_percent, 0) >= 20
+  # PostgreSQL waits for a row or a table in epoll, as it does for a request. Only a title tells.
+  - name: postgres.waiting_count
+    commands: ['postgres: * waiting']
+  - name: postgres.session_count
+    commands: ['postgres: *([0-9]*) *', 'postgres: * ?local? *']
+  - name: postgres.idle_count
+    commands: ['postgres: * idle']
 
 rules:
   - id: lock.contention
@@ -75,6 +82,25 @@ rules:
       - if: has(jvm.version)
         say: jstack {target.pid}
       - kcollect report --min-percent 2 {bundle.path}
+
+  - id: lock.postgres
+    applies: postgres.session_count > 0
+    when: >-
+      postgres.waiting_count >= 4
+      and postgres.waiting_count >= 0.5 * (postgres.session_count - postgres.idle_count)
+    why: >-
+      It is one glance, in which any busy database has a session or two waiting. Half of those at
+      work, and four or more, is a queue.
+    explains: 100 * postgres.waiting_count / (postgres.waiting_count + first(target.demand_threads, 1))
+    title: "{postgres.waiting_count} of its {postgres.session_count} sessions wait for a row or table lock"
+    detail: >-
+      At the start of the run, {postgres.waiting_count} of its {postgres.session_count} sessions were
+      waiting for a lock that another transaction held.
+    advice: >-
+      More sessions or CPUs will not help. Spread the updates over more rows, or commit sooner. With
+      pgbench, use a scale of at least the number of clients.
+    next: >-
+      psql -c "select pid, pg_blocking_pids(pid), query from pg_stat_activity where wait_event_type = 'Lock'"
 
   - id: lock.possible
     applies: target.kind != "machine"

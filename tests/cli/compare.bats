@@ -269,3 +269,14 @@ kunpeng() {
 	same "$(sed -n 's|^<script type="application/json" id="data">\(.*\)</script>|\1|p' page.html |
 		jq -c '.comparisons[0].stacks.frames')" '["main","vanished"]'
 }
+
+@test "compare: a worker's title is no setting, and its master's options are" {
+	local master='.target.processes = [{name: "postgres", start_ticks: 9, argv: ["postgres: x"]},
+		{name: "postgres", start_ticks: 1, argv: ["postgres", "-c", "fsync=SETTING"]}]'
+	side a 400 "${master/SETTING/on}" '.config.processes.postgres.command = ["postgres: shop idle"]'
+	side same 400 "${master/SETTING/on}" '.config.processes.postgres.command = ["postgres: shop COMMIT"]'
+	side other 400 "${master/SETTING/off}" '.config.processes.postgres.command = ["postgres: shop idle"]'
+	same "$(compared '.differences | length' a same)" 0
+	run -0 "$KCOLLECT" compare a other
+	[[ $output == *processes.postgres.command*fsync=on*fsync=off* ]]
+}

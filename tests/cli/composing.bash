@@ -28,6 +28,7 @@ compose_samples() {
 		table thread tid cpu_us wait_us switches last_cpu
 		table tcp namespace_of listen_overflows segments_out retransmits
 		table irq irq count
+		table other pid name ours shares_cpus last_cpu user_ms
 		for second in 0 1 2 3 4 5; do
 			echo "[\"sample\",$((second * 1000000)),$((second ? 1000000 : 0))]"
 			if ((second)); then echo "$rows"; else grep '^\["task"' <<<"$rows"; fi

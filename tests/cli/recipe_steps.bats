@@ -228,3 +228,17 @@ has_children() {
 	collect 0 -r r.yaml -d 2m
 	same "$(text_of a) $(text_of b)" "120 120"
 }
+
+@test "echo_lines shows the start of a step's output, and the file has all of it" {
+	recipe <<-'YAML'
+		version: 1
+		name: long
+		steps:
+		  - {id: long, run: seq 100000, echo_lines: 3}
+		  - {id: short, run: seq 7 8, echo_lines: 2}
+	YAML
+	collect 0 -r r.yaml
+	same "$output" "$(printf '%s\n' 1 2 3 7 8 "$bundle")"
+	same "$(grep 'the rest is' <<<"$stderr")" "(the rest is in long.txt)"
+	seq 100000 | cmp - "$bundle/long.txt"
+}
