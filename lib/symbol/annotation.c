@@ -12,26 +12,6 @@ enum {
 	LONGEST_INSTRUCTION = 15
 };
 
-void annotation_add_gap(struct annotation *annotation, enum annotation_part part,
-			const char *format, ...)
-{
-	cleanup_free char *text = FORMAT_ARGUMENTS(format);
-	const char *reason = string_pool_add(&annotation->strings, text);
-
-	array_foreach(gap, annotation->gaps, annotation->gap_count)
-		if (gap->part == part && gap->reason == reason)
-			return;
-	*array_push(annotation->gaps, annotation->gap_count) =
-		(struct annotation_gap){ part, reason };
-}
-
-void annotation_add_error(struct annotation *annotation, enum annotation_part part,
-			  const struct error *err)
-{
-	annotation_add_gap(annotation, part, "%s%s%s", err->message, err->hint ? "; " : "",
-			   err->hint ?: "");
-}
-
 static void add_instruction(void *context, uint64_t address, const char *text)
 {
 	struct annotation *annotation = context;
@@ -130,13 +110,4 @@ void annotation_make(struct annotation *annotation, const struct annotation_requ
 	annotation_add_lines(annotation, request, end);
 	if (err.message)
 		annotation_add_error(annotation, ANNOTATION_DISASSEMBLY, &err);
-}
-
-void annotation_free(struct annotation *annotation)
-{
-	free(annotation->lines);
-	free(annotation->instructions);
-	free(annotation->gaps);
-	string_pool_free(&annotation->strings);
-	*annotation = (struct annotation){};
 }

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/terminal.h"
-#include "symbol/annotation.h"
+#include "format/annotation.h"
 
 /*
  * A heading, the reasons for what is missing, the lines, and the instructions. Unless `whole`, long
