@@ -4,7 +4,6 @@
 
 #include "analyze/sentence.h"
 #include "base/text.h"
-#include "bundle/manifest.h"
 
 /* A built-in name is spelt right, however much it looks like one that is there. */
 char *why_missing(const struct expr *expr, const struct metrics *metrics, bool is_builtin)
@@ -80,24 +79,14 @@ static void apply_threads(const struct measure *measure, struct dataset *dataset
 					?: "no thread was sampled");
 }
 
-/* The manifest has each process's command line as it was at the start. */
 static void apply_commands(const struct measure *measure, struct dataset *dataset)
 {
-	const cJSON *process;
 	size_t count = 0;
 
-	cJSON_ArrayForEach(process, json_get(json_get(dataset->manifest, "target"), "processes")) {
-		cleanup_strv struct strv words = {};
-
-		json_get_strings(process, "argv", &words);
-
-		cleanup_free char *line = strv_join(&words, " ");
-
-		count += matches_any(&measure->commands, text_trim(line));
-	}
-	/* Most targets are some other program, and a count of none would only crowd their metrics.
-	 */
-	metrics_set(&dataset->metrics, MANIFEST_FILE, (double)count, "%s", measure->name)
+	strv_foreach(line, &dataset->command_lines)
+		count += matches_any(&measure->commands, line);
+	/* Most targets are some other program: a count of none would only crowd their metrics. */
+	metrics_set(&dataset->metrics, dataset->manifest_file, (double)count, "%s", measure->name)
 		->is_assumed = !count;
 }
 

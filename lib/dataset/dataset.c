@@ -96,6 +96,7 @@ void dataset_free(struct dataset *dataset)
 	stacks_free(&dataset->stacks);
 	calls_free(&dataset->calls);
 	address_table_free(&dataset->addresses);
+	strv_free(&dataset->command_lines);
 	strv_free(&dataset->rule_files);
 	strv_free(&dataset->rule_texts);
 	strv_free(&dataset->warnings);

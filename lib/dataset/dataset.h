@@ -63,7 +63,8 @@ struct dataset {
 	char *name;
 	cJSON *manifest;
 	cJSON *system; /* system.json, or NULL */
-	const char *system_file;
+	const char *manifest_file, *system_file;
+	struct strv command_lines; /* of the target's processes, as they were at the start */
 	struct metrics metrics;
 	struct timeline **timelines;
 	size_t timeline_count;

@@ -43,6 +43,21 @@ static char *option_for(const cJSON *target)
 	return shell_join(&words);
 }
 
+static void add_command_lines(struct strv *lines, const cJSON *target)
+{
+	const cJSON *process;
+
+	cJSON_ArrayForEach(process, json_get(target, "processes")) {
+		cleanup_strv struct strv words = {};
+
+		json_get_strings(process, "argv", &words);
+
+		cleanup_free char *line = strv_join(&words, " ");
+
+		strv_add(lines, text_trim(line));
+	}
+}
+
 void read_manifest(struct dataset *dataset)
 {
 	const cJSON *machine = json_get(dataset->manifest, "machine"),
@@ -51,6 +66,8 @@ void read_manifest(struct dataset *dataset)
 	cleanup_free char *option = option_for(target);
 	int64_t pid = json_get_number(target, "pid", 0);
 
+	dataset->manifest_file = MANIFEST_FILE;
+	add_command_lines(&dataset->command_lines, target);
 	metrics_set(metrics, MANIFEST_FILE, cpus_in(json_get_string(machine, "cpus")),
 		    "machine.cpu_count");
 	metrics_set_text(metrics, MANIFEST_FILE, json_get_string(machine, "arch"), "machine.arch");
