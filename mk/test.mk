@@ -5,6 +5,7 @@ FUZZ_SECONDS ?= 5
 
 UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*.c)))
 FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(sort $(wildcard tests/fuzz/*.c)))
+REPLAY_OBJECTS := $(FUZZERS:$(BUILD)/fuzz/%=$(BUILD)/obj/tests/replay/%.o)
 BENCH_TOOLS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 WORKLOADS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/workloads/*.c))
 
@@ -50,8 +51,20 @@ fuzz: | $(AFTER_DEPS) ## Run each fuzzer of tests/fuzz for FUZZ_SECONDS (5)
 run-fuzzers: $(FUZZERS:%=%.run)
 
 # Never made, so always run. `make -j` runs several at once.
-$(FUZZERS:%=%.run): %.run: %
-	@scripts/fuzz.sh $< -max_total_time=$(FUZZ_SECONDS) $(FUZZ_OPTIONS)
+$(FUZZERS:%=%.run): %.run: % $(BUILD)/seeds
+	@scripts/fuzz.sh $< $(BUILD)/seeds -max_total_time=$(FUZZ_SECONDS) $(FUZZ_OPTIONS)
+
+$(BUILD)/seeds: scripts/fuzz-seeds.sh $(wildcard tests/fuzz/corpus/* tests/fuzz/corpus/*/*) | $(AFTER_DEPS)
+	$(call say,SEEDS)
+	$(Q)CC='$(CC)' scripts/fuzz-seeds.sh $@
+
+# One program replays the seeds through every target, since each link takes a second.
+$(BUILD)/unit/fuzz_seeds: $(REPLAY_OBJECTS) | $(BUILD)/seeds
+$(BUILD)/unit/fuzz_seeds: private LIBS := $(LIBRARY) $(LIBS)
+
+$(REPLAY_OBJECTS): $(BUILD)/obj/tests/replay/%.o: tests/fuzz/%.c | $(AFTER_DEPS)
+	$(call say,CC)
+	$(Q)$(COMPILE) -DFUZZ_REPLAY -O0 -g0
 
 bench: $(PROGRAM) $(WORKLOADS) $(BENCH_TOOLS) ## Measure what a run costs
 	@$(TEST_ENV) tests/bench/run.sh

@@ -19,9 +19,9 @@ static void add_account(void *context, char *line)
 		strv_add(lists[uid < FIRST_PERSON_UID || uid == NOBODY_UID], name);
 }
 
-void known_accounts(struct strv *people, struct strv *system_accounts)
+void known_accounts(const char *root, struct strv *people, struct strv *system_accounts)
 {
-	cleanup_free char *passwd = sysroot_text("", "/etc/passwd");
+	cleanup_free char *passwd = sysroot_text(root, "/etc/passwd");
 
 	lines_each(passwd ?: "", add_account, (struct strv *[]){ people, system_accounts });
 }
@@ -37,9 +37,9 @@ static void add_hosts(void *names, char *line)
 			strv_add(names, words.items[i]);
 }
 
-void known_hosts(struct strv *names)
+void known_hosts(const char *root, struct strv *names)
 {
-	cleanup_free char *hosts = sysroot_text("", "/etc/hosts");
+	cleanup_free char *hosts = sysroot_text(root, "/etc/hosts");
 
 	lines_each(hosts ?: "", add_hosts, names);
 }

@@ -4,6 +4,6 @@
 #include "base/strv.h"
 
 /* From /etc/passwd. System accounts are those under 1000, and nobody. */
-void known_accounts(struct strv *people, struct strv *system_accounts);
+void known_accounts(const char *root, struct strv *people, struct strv *system_accounts);
 /* From /etc/hosts, without the standard names for loopback and multicast. */
-void known_hosts(struct strv *names);
+void known_hosts(const char *root, struct strv *names);

@@ -141,8 +141,8 @@ int masking_add_names(struct masking *masking, const struct bundle *bundle, stru
 	cleanup_strv struct strv people = {}, hosts = {};
 
 	strv_extend(&gathering.kept, &masking->rules.keep_names);
-	known_accounts(&people, &gathering.kept);
-	known_hosts(&hosts);
+	known_accounts("", &people, &gathering.kept);
+	known_hosts("", &hosts);
 	gather_from_manifest(&gathering, bundle->manifest);
 	if (is_our_host_name(gathering.this_machine)) {
 		strv_foreach(name, &people)

@@ -6,7 +6,19 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#ifdef FUZZ_REPLAY
+/* All targets are then linked into tests/unit/fuzz_seeds.c, so each keeps this name to itself. */
+#include "replay.h"
+
+static fuzz_target LLVMFuzzerTestOneInput;
+
+static void __attribute__((constructor)) enrol(void)
+{
+	replay_enrol(__BASE_FILE__, LLVMFuzzerTestOneInput);
+}
+#else
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#endif
 
 /* assert() that NDEBUG cannot turn off. */
 #define require(condition) ((condition) ? (void)0 : broken(#condition, __FILE__, __LINE__))

@@ -1,3 +1,4 @@
+#include "recipe/design.h"
 #include "recipe/recipe.h"
 #include "collect/steps.h"
 #include "fuzz.h"
@@ -49,6 +50,20 @@ static void require_round_trip(const struct recipe *recipe)
 	}
 }
 
+static void try_experiment(struct recipe *recipe)
+{
+	CLEANUP(design_free) struct design design = {};
+	cleanup_error struct error err = {};
+
+	if (design_read(&design, recipe, NULL, "/", &err) < 0) {
+		require(err.message);
+		return;
+	}
+	require(design.count >= 2 && design.count * design.repeat <= DESIGN_MOST_TRIALS);
+	array_foreach(variant, design.variants, design.count)
+		require(variant->tag && !variant->apply == !variant->restore);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	cleanup_strbuf struct strbuf text = {};
@@ -60,10 +75,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	cleanup_recipe struct recipe *recipe = load(&text, &err);
 
-	if (recipe)
-		require_round_trip(recipe);
-	else
+	if (!recipe) {
 		require(err.message && (text_after(err.message, "fuzz.yaml:") ||
 					text_after(err.message, "built-in ")));
+		return 0;
+	}
+	require_round_trip(recipe);
+	try_experiment(recipe);
 	return 0;
 }

@@ -1,0 +1,75 @@
+/* A program, a library or a board's firmware: its symbols, source lines, variables and frames. */
+#include "base/io.h"
+#include "base/path.h"
+#include "fuzz.h"
+#include "probe/debug_info.h"
+#include "symbol/unwind.h"
+#include "trace/zephyr_firmware.h"
+
+enum {
+	MOST_FUNCTIONS = 8,
+	MOST_FRAMES = 4
+};
+
+static void unwind_from(const struct image *image, uint64_t address, const uint8_t *stack,
+			size_t size)
+{
+	uint64_t registers[UNWIND_REGISTERS];
+	struct unwinder unwinder;
+
+	array_foreach(value, registers, ARRAY_SIZE(registers))
+		*value = 0x7000;
+	unwind_begin(&unwinder, unwind_this_machine(), registers, stack, size);
+	for (int frame = 0; frame < MOST_FRAMES && unwind_step(&unwinder, image->cfi, address);)
+		frame++;
+}
+
+static void ask_about(struct binary *binary, const struct image *image, uint64_t address)
+{
+	struct line_table *lines = binary_lines(binary);
+	uint64_t offset = image_offset(image, address);
+	cleanup_strv struct strv names = {};
+	struct string_pool pool = {};
+	size_t count;
+
+	image_function_end(image, image_function_start(image, address));
+	debug_list_variables(binary, offset, false, &names);
+	debug_find_variable(binary, offset, "p->y[1]");
+	debug_return_type(binary, offset);
+	debug_function_line(binary, offset, "twice");
+	if (!lines)
+		return;
+	line_table_find(lines, address, &pool);
+	line_table_declaration(lines, address, &pool);
+	free(line_table_addresses(lines, "<stdin>", 3, &count));
+	string_pool_free(&pool);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	cleanup_close int fd = memory_file("input", data, size, NULL);
+	cleanup_free char *path = path_of_descriptor(fd);
+	CLEANUP(zephyr_firmware_free) struct zephyr_firmware firmware = {};
+	CLEANUP(binaries_free) struct binaries binaries = {};
+	cleanup_error struct error err = {};
+	struct binary *binary = binaries_add_file(&binaries, path);
+	struct image *image = image_read(fd, path, NULL, true);
+
+	require(zephyr_firmware_read(&firmware, path, &err) == 0 || err.message);
+	if (!image)
+		return 0;
+	require(binary);
+	binary_keeps_frame_pointers(binary);
+	binary_is_go(binary);
+	binary_can_throw(binary);
+	binary_has_coroutines(binary);
+	for (size_t i = 0; i < image->symbols.count && i < MOST_FUNCTIONS; i++) {
+		const struct symbol *symbol = &image->symbols.symbols[i];
+		uint64_t middle = symbol->start + (symbol->end - symbol->start) / 2;
+
+		ask_about(binary, image, middle);
+		unwind_from(image, middle, data, size);
+	}
+	image_free(image);
+	return 0;
+}
