@@ -89,6 +89,16 @@ char *strv_join(const struct strv *list, const char *separator)
 	return strbuf_steal(&joined);
 }
 
+char *strv_join_some(const struct strv *list, size_t most)
+{
+	if (list->count <= most)
+		return strv_join(list, ", ");
+
+	cleanup_free char *first = strv_join(&(struct strv){ list->items, most }, ", ");
+
+	return xasprintf("%s and %zu more", first, list->count - most);
+}
+
 void strv_free(struct strv *list)
 {
 	for (size_t i = 0; i < list->count; i++)

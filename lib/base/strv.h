@@ -28,6 +28,8 @@ bool strv_contains(const struct strv *list, const char *text);
 void strv_sort(struct strv *list);
 /* The caller frees the result. */
 char *strv_join(const struct strv *list, const char *separator);
+/* For a reader: "a, b, c and 9 more", with at most `most` named. The caller frees it. */
+char *strv_join_some(const struct strv *list, size_t most);
 
 void strv_free(struct strv *list);
 #define cleanup_strv CLEANUP(strv_free)

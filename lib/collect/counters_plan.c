@@ -20,6 +20,8 @@ char *counters_raw_path(const struct planned_step *step, const struct counter_gr
 	return xasprintf("%s/%s.csv", step->step->id, group->name);
 }
 
+#define MOST_NAMED_WITHOUT_PMU 6
+
 static void note_list(struct planned_step *step, const char *what, const struct strv *list)
 {
 	cleanup_free char *text = strv_join(list, ", ");
@@ -168,7 +170,12 @@ static void report_dropped(const struct counters_planning *planning)
 	struct lack no_pmu =
 		counters->lacking.count ? lack_of_pmu(&planning->plan->machine) : (struct lack){};
 
-	note_list(step, "dropped, as this machine has no such events", &counters->lacking);
+	/* Without a PMU, dozens of names would say no more than that. */
+	if (no_pmu.reason && counters->lacking.count > MOST_NAMED_WITHOUT_PMU)
+		strv_addf(&step->notes, "%zu events are dropped, as this machine has no PMU",
+			  counters->lacking.count);
+	else
+		note_list(step, "dropped, as this machine has no such events", &counters->lacking);
 	note_list(step, "dropped, as they cannot be seen in user mode", &counters->kernel_only);
 	if (counters->count)
 		planned_step_warn(step, no_pmu);

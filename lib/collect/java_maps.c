@@ -12,6 +12,7 @@
 
 #define NO_NAMES "Java frames will have no names"
 #define CLOCK_SLACK_MS 1000
+#define MOST_PIDS_NAMED 4
 
 /* One thing to say, of however many JVMs it is true of. */
 struct remark {
@@ -45,7 +46,7 @@ static void remark(struct review *review, pid_t pid, struct remark said)
 /* The fix is part of the text, since a run shows no more of a warning than that. */
 static void deliver(struct planned_step *step, const struct remark *said)
 {
-	cleanup_free char *pids = strv_join(&said->pids, ", ");
+	cleanup_free char *pids = strv_join_some(&said->pids, MOST_PIDS_NAMED);
 	char *text = xasprintf("%s%s%s: %s%s%s", said->effect, *pids ? " in PID " : "", pids,
 			       said->reason, said->fix ? "; " : "", said->fix ?: "");
 

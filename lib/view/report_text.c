@@ -188,6 +188,9 @@ static void add_figures(struct page *page, const struct metrics *metrics)
 			if (value == 1 &&
 			    (text_ends_with(item, "=threads") || text_ends_with(item, "=CPUs")))
 				strbuf_truncate(&text, text.length - 1);
+			if (isfinite(value) && streq(name, "target.rss_bytes") &&
+			    metrics_number(metrics, "target.process_count") >= 2)
+				strbuf_add(&text, " (a shared page counts in each process)");
 		}
 		if (!text.length && no_topdown && streq(line->label, "Top-down"))
 			strbuf_add(&text, no_topdown->text ?: "");

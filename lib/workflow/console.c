@@ -84,7 +84,9 @@ static void on_step_started(void *context, const struct planned_step *step)
 		   plan_runnable_count(console->plan), step->step->id);
 	if (description)
 		page_add(&page, ": %s", description);
-	if (planned_step_seconds(step))
+	if (planned_step_accompanies(step) && plan_runnable_count(console->plan) > 1)
+		page_add(&page, " (the whole run)");
+	else if (planned_step_seconds(step))
 		page_add(&page, " (%s)", seconds_text(planned_step_seconds(step)).text);
 	page_add(&page, "\n");
 	console_say(console, &page);

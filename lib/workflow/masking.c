@@ -160,6 +160,31 @@ int masking_prepare(struct masking *masking, const struct bundle *bundle,
 	return 0;
 }
 
+char *masking_command_line(struct masking *masking, const struct strv *arguments)
+{
+	cleanup_error struct error err = {};
+
+	if (!masking->finder) {
+		if (mask_rules_init(&masking->rules, &err) < 0)
+			return xstrdup(MASK_TEXT);
+		mask_rules_drop(&masking->rules, needs_stand_in);
+		masking->mask.finder = masking->finder = finder_new(&masking->rules);
+	}
+
+	/* As in a manifest, where it is known that a value with blanks is one word. */
+	cleanup_json cJSON *process = cJSON_CreateObject();
+	cleanup_strv struct strv words = {};
+
+	json_set(process, "argv", json_strings(arguments));
+
+	cleanup_free char *plain = json_text(process, true);
+	cleanup_free char *text = mask_text(&masking->mask, SYNTAX_MANIFEST, plain, NULL);
+	cleanup_json cJSON *masked = json_parse(text, NULL);
+
+	json_get_strings(masked, "argv", &words);
+	return strv_join(&words, " ");
+}
+
 void masking_free(struct masking *masking)
 {
 	finder_free(masking->finder);

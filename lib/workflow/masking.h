@@ -23,5 +23,11 @@ int masking_prepare(struct masking *masking, const struct bundle *bundle,
 		    const struct masking_request *request, struct error *err);
 void masking_free(struct masking *masking);
 
+/*
+ * A command line to show, with the credentials masked that the built-in rules find. `masking`
+ * starts as `{}`, and is prepared at the first call. The caller frees the result.
+ */
+char *masking_command_line(struct masking *masking, const struct strv *arguments);
+
 /* masking_names.c: gives the bundle's hosts and users their stand-ins, and adds rules for them. */
 int masking_add_names(struct masking *masking, const struct bundle *bundle, struct error *err);

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "bundle/bundle.h"
 #include "collect/describe.h"
+#include "workflow/masking.h"
 #include "workflow/step_list.h"
 
 enum {
@@ -16,6 +17,7 @@ void run_text_processes(struct page *page, const struct target *target)
 {
 	bool matched = target->request->kind == TARGET_NAME;
 	size_t width = page->columns > 40 ? page->columns - 24 : LONGEST_PROCESS_LINE, shown = 0;
+	CLEANUP(masking_free) struct masking masking = {}; /* a plan is sent round for approval */
 
 	if (target->count < 2 && !matched)
 		return;
@@ -28,7 +30,7 @@ void run_text_processes(struct page *page, const struct target *target)
 			continue;
 		process_arguments(target->root, member->stat.pid, &arguments);
 
-		cleanup_free char *joined = strv_join(&arguments, " ");
+		cleanup_free char *joined = masking_command_line(&masking, &arguments);
 		cleanup_free char *line =
 			text_one_line(*joined ? joined : member->stat.comm, width);
 		bool busiest = member->stat.pid == target->busiest && target->count > 1;

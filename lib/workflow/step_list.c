@@ -50,7 +50,7 @@ char *step_length_text(const struct planned_step *step)
 {
 	if (step->open_ended)
 		return xstrdup("until the command exits");
-	if (!step->timed)
+	if (!step->timed || planned_step_accompanies(step))
 		return xstrdup(step->step->background ? "the whole run" : "");
 	if (step->rounds > 1)
 		return xasprintf("%u x %s", step->rounds, seconds_text(step->duration_s).text);

@@ -214,3 +214,18 @@ add_pmu_and_spe() {
 	contains "$planned" "perf record"
 	same "$executed" "$planned"
 }
+
+@test "dry run: it is sent round, so the target's credentials are masked" {
+	start sh -c 'sleep 60; :' server --password 'correct horse' --port 7
+	wait_until pgrep -P "$pid"
+	run -0 "$KCOLLECT" run --dry-run -r quick -p "$pid"
+	contains "$output" "server --password REDACTED --port 7"
+	lacks "$output" horse
+}
+
+@test "doctor: it checks the program that works, and not its launcher" {
+	start sh -c '"$0" -s 60; :' "$BUILD/workloads/spin"
+	wait_until pgrep -P "$pid"
+	doctor 0 --json -p "$pid"
+	same "$(check debug_info .status)" ok
+}

@@ -60,6 +60,7 @@ dry_run() {
 	contains "${stderr%%\[1/1\]*}" "Java frames will have no names in PID $pid"
 	contains "$stderr" 'add --attach'
 	run -1 grep hotMethod "$bundle/profile.folded"
+	contains "$("$KCOLLECT" doctor -r quick -p "$pid")" "Java frames will have no names"
 
 	dry_run -p "$pid" --attach
 	contains "$output" "$pid Compiler.perfmap"
