@@ -5,9 +5,13 @@ SHELL_FILES := $(sort $(wildcard .ci/run scripts/*.sh tests/*/*.sh tests/*/*.bas
 # A target per file, so that `make -j` shares out the slowest check.
 TIDY_TARGETS := $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
 
-.PHONY: lint lint-format lint-shell lint-warnings lint-tidy $(TIDY_TARGETS) format
+.PHONY: lint lint-layers lint-format lint-shell lint-warnings lint-tidy $(TIDY_TARGETS) format
 
-lint: lint-format lint-shell lint-warnings lint-tidy ## Check layout, warnings, C and shell
+lint: lint-layers lint-format lint-shell lint-warnings lint-tidy ## Check layout, warnings, C and shell
+
+lint-layers: ## Check the includes against the table in docs/architecture.md
+	$(Q)awk -f scripts/check-layers.awk docs/architecture.md \
+		$(sort $(shell find cmd lib runtime -name '*.[ch]'))
 
 lint-format: | $(AFTER_DEPS)
 	$(Q)clang-format --dry-run -Werror $(C_FILES)
