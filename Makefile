@@ -63,11 +63,17 @@ $(BUILD)/inputs: FORCE
 	@mkdir -p $(@D)
 	@[ -f $@ ] && [ "$$(cat $@)" = '$(INPUTS)' ] || echo '$(INPUTS)' >$@
 
-# Chromium is large, so it comes only with a goal that uses it: `make deps test`.
-deps: ## Install what is missing to build (apt or dnf); with test or bench, Chromium too
-	@scripts/deps.sh build
-	@$(if $(filter test test-browser test-sanitize bench,$(MAKECMDGOALS)),scripts/deps.sh browser)
-	@$(if $(filter bench,$(MAKECMDGOALS)),scripts/deps.sh bench)
+# The groups of scripts/deps.sh that the other goals need: `make deps demo` brings no JDK or QEMU.
+GOALS := $(filter-out $(AFTER_DEPS),$(MAKECMDGOALS))
+DEPS_GROUPS = build $(if $(GOALS),,test dist) \
+	$(if $(filter static,$(GOALS)),static) \
+	$(if $(filter dist test-static,$(GOALS)),dist) \
+	$(if $(filter test% lint% fuzz bench,$(GOALS)),test) \
+	$(if $(filter test test-browser test-sanitize bench,$(GOALS)),browser) \
+	$(filter bench,$(GOALS))
+
+deps: ## Install what the other goals need (apt or dnf); alone, all but Chromium
+	@scripts/deps.sh $(DEPS_GROUPS)
 
 # Never beside deps: the package manager takes a lock.
 deps-lint: | $(filter deps,$(MAKECMDGOALS)) ## Install the linters, sanitizers and fuzzer

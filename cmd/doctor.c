@@ -1,4 +1,5 @@
 #include "workflow/doctor.h"
+#include "language_options.h"
 #include "plan_options.h"
 #include "workflow/probe.h"
 
@@ -12,11 +13,12 @@ static const struct option_spec doctor_options[] = {
 static int doctor(const struct arguments *arguments, struct error *err)
 {
 	CLEANUP(plan_arguments_free) struct plan_arguments what = {};
-
+	cleanup_language struct language *language = NULL;
 	cleanup_strbuf struct strbuf recipe = {};
 	cleanup_strv struct strv specs = {};
 
-	if (plan_arguments_read(&what, arguments, err) < 0)
+	if (plan_arguments_read(&what, arguments, err) < 0 ||
+	    language_options_read(&language, arguments, err) < 0)
 		return EXIT_USAGE;
 	arguments_values(arguments, "probe", NULL, &specs);
 	for (const struct option_spec *spec = probe_options; spec->name && !specs.count; spec++) {
@@ -32,7 +34,7 @@ static int doctor(const struct arguments *arguments, struct error *err)
 	if (specs.count && (!options || probe_recipe(&what.request, options, &recipe, err) < 0))
 		return EXIT_USAGE;
 	return doctor_command(&what.request, arguments_have(arguments, "yes"),
-			      arguments_have(arguments, "json"), err);
+			      arguments_have(arguments, "json"), language, err);
 }
 
 const struct subcommand doctor_subcommand = {
@@ -42,7 +44,7 @@ const struct subcommand doctor_subcommand = {
 	.epilogue = "Give it the options that you will give to `run`. It changes nothing.\n"
 		    "Exit status: 0 if that run can take place, 4 if something blocks it.\n",
 	.options = (const struct option_spec *const[]){ plan_options, doctor_options, probe_options,
-							NULL },
+							language_options, NULL },
 	.takes_command = true,
 	.run = doctor,
 };

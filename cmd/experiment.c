@@ -92,7 +92,7 @@ const struct subcommand experiment_subcommand = {
 		    "Exit status: 0 done; 1 nothing collected, or a restore failed; 2 bad usage;\n"
 		    "3 some captures are missing or lack a step; 128+N stopped by signal N.\n",
 	.options = (const struct option_spec *const[]){ design_options, plan_options, run_options,
-							pack_options, NULL },
+							pack_options, language_options, NULL },
 	.takes_command = true,
 	.run = experiment,
 };

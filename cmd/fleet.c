@@ -44,7 +44,8 @@ static int check_options(const struct arguments *arguments, struct error *err)
 	cleanup_strv struct strv for_resume = {};
 	bool resumes = arguments_have(arguments, "resume");
 
-	strv_add_all(&for_resume, "resume", "discard", "user", "yes", "quiet", "json");
+	strv_add_all(&for_resume, "resume", "discard", "user", "yes", "quiet", "json", "lang",
+		     "translations");
 	array_foreach(option, arguments->options, resumes ? arguments->count : 0) {
 		if (strv_contains(&for_resume, option->name))
 			continue;
@@ -126,7 +127,7 @@ const struct subcommand fleet_subcommand = {
 		    "Exit status: 0 done; 1 nothing came back; 2 bad usage, recipe or inventory;\n"
 		    "3 a host is missing or lacks a step; 128+N stopped by signal N.\n",
 	.options = (const struct option_spec *const[]){ fleet_options, plan_options, pack_options,
-							NULL },
+							language_options, NULL },
 	.omitted = WORDS("pid"),
 	.takes_command = true,
 	.run = fleet,

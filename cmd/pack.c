@@ -1,4 +1,5 @@
 #include "base/units.h"
+#include "language_options.h"
 #include "pack_options.h"
 
 static const struct option_spec own_options[] = {
@@ -15,6 +16,7 @@ static int pack(const struct arguments *arguments, struct error *err)
 	const char *output = arguments_value(arguments, "output");
 	const char *reserve = arguments_value(arguments, "reserve");
 	CLEANUP(pack_options_free) struct pack_options options = {};
+	cleanup_language struct language *language = NULL;
 
 	if (arguments->operands.count != 1) {
 		error_set(err, "pack takes one bundle, and was given %zu",
@@ -22,8 +24,10 @@ static int pack(const struct arguments *arguments, struct error *err)
 		error_hint(err, "give the folder that `kcollect run` printed last");
 		return EXIT_USAGE;
 	}
-	if (pack_options_read(&options, arguments, output, err) < 0)
+	if (pack_options_read(&options, arguments, output, err) < 0 ||
+	    language_options_read(&language, arguments, err) < 0)
 		return EXIT_USAGE;
+	options.language = language;
 
 	struct pack_request request = {
 		.bundle = arguments->operands.items[0],
@@ -49,6 +53,7 @@ const struct subcommand pack_subcommand = {
 	.epilogue = "Credentials are always masked, and the bundle itself is never changed.\n"
 		    "Without a terminal it needs --yes. The last line on stdout is the tarball's "
 		    "path.\n",
-	.options = (const struct option_spec *const[]){ own_options, pack_options, NULL },
+	.options = (const struct option_spec *const[]){ own_options, pack_options, language_options,
+							NULL },
 	.run = pack,
 };

@@ -74,7 +74,8 @@ const struct subcommand probe_subcommand = {
 		    "such\n"
 		    "place or variable; 3 the counts are not whole; 128+N stopped by signal N.\n",
 	.options = (const struct option_spec *const[]){ probe_options, list_options, plan_options,
-							run_options, pack_options, NULL },
+							run_options, pack_options, language_options,
+							NULL },
 	.omitted = (const char *const[]){ "recipe", "interval", "attach", "only", "skip",
 					  "cpu-table", "resume", NULL },
 	.takes_command = true,

@@ -1,7 +1,7 @@
 #include "workflow/report.h"
 
 #include "base/text.h"
-#include "command.h"
+#include "language_options.h"
 #include "workflow/calls.h"
 #include "workflow/insn_listing.h"
 #include "workflow/status.h"
@@ -125,9 +125,10 @@ static int report(const struct arguments *arguments, struct error *err)
 					  .source_folders = &sources,
 					  .each = arguments_have(arguments, "each"),
 					  .output = arguments_value(arguments, "output") };
+	cleanup_language struct language *language = NULL;
 	int format = arguments_format(arguments, report_formats, err);
 
-	if (format < 0 ||
+	if (format < 0 || language_options_read(&language, arguments, err) < 0 ||
 	    read_percent(arguments_value(arguments, "min-percent"), &request.min_percent, err) < 0)
 		return EXIT_USAGE;
 	if (!arguments->operands.count) {
@@ -136,6 +137,7 @@ static int report(const struct arguments *arguments, struct error *err)
 		return EXIT_USAGE;
 	}
 	request.format = (enum report_format)format;
+	request.language = language;
 	if (arguments_have(arguments, "symbols") &&
 	    (asks_for_calls(arguments) || arguments_have(arguments, "listing"))) {
 		error_set(err,
@@ -168,6 +170,6 @@ const struct subcommand report_subcommand = {
 		    "Findings do not change the exit status.\n",
 	.options = (const struct option_spec *const[]){ report_options, profile_options,
 							symbol_options, calls_options,
-							listing_options, NULL },
+							listing_options, language_options, NULL },
 	.run = report,
 };

@@ -65,7 +65,7 @@ const struct subcommand run_subcommand = {
 		"Exit status: 0 done; 1 nothing collected; 2 bad usage, recipe or target;\n"
 		"3 a step failed, timed out or gave no data; 128+N stopped by signal N.\n",
 	.options = (const struct option_spec *const[]){ plan_options, run_options, schedule_options,
-							pack_options, NULL },
+							pack_options, language_options, NULL },
 	.takes_command = true,
 	.run = run,
 };

@@ -23,7 +23,7 @@ static int check_resume(const struct arguments *arguments, const char *const *ma
 	const char *refused = arguments->has_dashes ? " COMMAND" : NULL;
 
 	strv_add_all(&allowed, "resume", "step-timeout", "max-output", "max-bundle", "reserve",
-		     "quiet", "json", "pack", "yes", "dry-run");
+		     "quiet", "json", "pack", "yes", "dry-run", "lang", "translations");
 	strv_add_array(&allowed, may_change);
 	for (const struct option_spec *spec = pack_options; spec->name; spec++)
 		strv_add(&allowed, spec->name);
@@ -40,7 +40,8 @@ static int check_resume(const struct arguments *arguments, const char *const *ma
 int run_arguments_read_any(struct run_arguments *read, const struct arguments *arguments,
 			   struct error *err)
 {
-	if (plan_arguments_read(&read->plan, arguments, err) < 0)
+	if (plan_arguments_read(&read->plan, arguments, err) < 0 ||
+	    language_options_read(&read->language, arguments, err) < 0)
 		return -1;
 	arguments_values(arguments, "rules", NULL, &read->rule_files);
 	read->request = (struct run_request){
@@ -49,6 +50,8 @@ int run_arguments_read_any(struct run_arguments *read, const struct arguments *a
 		.rule_files = &read->rule_files,
 		.note = arguments_value(arguments, "note"),
 		.resume = arguments_value(arguments, "resume"),
+		.language = read->language,
+		.pack_options.language = read->language,
 		.dry_run = arguments_have(arguments, "dry-run"),
 		.pack = arguments_have(arguments, "pack"),
 		.consented = arguments_have(arguments, "yes"),
@@ -75,4 +78,5 @@ void run_arguments_free(struct run_arguments *read)
 	plan_arguments_free(&read->plan);
 	pack_options_free(&read->request.pack_options);
 	strv_free(&read->rule_files);
+	language_free(read->language);
 }

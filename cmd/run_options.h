@@ -1,6 +1,7 @@
 /* The options of `run`, which `experiment` has too. */
 #pragma once
 
+#include "language_options.h"
 #include "pack_options.h"
 #include "plan_options.h"
 #include "workflow/run.h"
@@ -14,6 +15,7 @@ struct run_arguments {
 	struct run_request request;
 	struct plan_arguments plan;
 	struct strv rule_files;
+	struct language *language;
 };
 
 /* `may_change` names the options that --resume allows besides the usual; NULL-terminated. */

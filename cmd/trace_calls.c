@@ -74,7 +74,7 @@ const struct subcommand trace_calls_subcommand = {
 		"  kcollect export --format perfetto -o trace.json BUNDLE\n",
 	.options = (const struct option_spec *const[]){ mode_options, tracing_options,
 							runtime_options, plan_options, run_options,
-							pack_options, NULL },
+							pack_options, language_options, NULL },
 	.omitted = tracer_omits,
 	.takes_command = true,
 	.run = trace_calls,

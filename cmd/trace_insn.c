@@ -53,9 +53,9 @@ const struct subcommand trace_insn_subcommand = {
 		    "path. Then:\n\n"
 		    "  kcollect report --listing BUNDLE\n\n"
 		    "For a whole system, see `kcollect recipe show xtrace`.\n",
-	.options =
-		(const struct option_spec *const[]){ tracing_options, other_options, plan_options,
-						     run_options, pack_options, NULL },
+	.options = (const struct option_spec *const[]){ tracing_options, other_options,
+							plan_options, run_options, pack_options,
+							language_options, NULL },
 	.omitted = tracer_omits,
 	.takes_command = true,
 	.run = trace_insn,

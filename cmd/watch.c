@@ -137,7 +137,7 @@ const struct subcommand watch_subcommand = {
 		"Exit status: 0 done; 1 nothing set it off; 2 bad usage, condition or target;\n"
 		"3 a capture lacks a step; 128+N stopped by signal N.\n",
 	.options = (const struct option_spec *const[]){ watch_options, plan_options, run_options,
-							pack_options, NULL },
+							pack_options, language_options, NULL },
 	.omitted = WORDS("resume"),
 	.run = watch,
 };

@@ -30,7 +30,7 @@ $(PAGES): $(BUILD)/page/%.html: scripts/page.js $(wildcard $(PAGE_DIR)/*) $(BUIL
 
 $(BUILD)/embedded_pages.c: scripts/embed.sh $(PAGES)
 	$(call say,EMBED)
-	$(Q)scripts/embed.sh embedded_pages $(BUILD)/page $(PAGES) >$@
+	$(Q)scripts/embed.sh --packed embedded_pages $(BUILD)/page $(PAGES) >$@
 
 lint: lint-page
 

@@ -6,4 +6,4 @@ NO_OUTLINE_ATOMICS = $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),-mno-ou
 
 $(BUILD)/embedded_runtimes.c: scripts/embed.sh
 	$(call say,EMBED)
-	$(Q)scripts/embed.sh embedded_runtimes $(RUNTIME) $(sort $(filter $(RUNTIME)/%,$^)) >$@
+	$(Q)scripts/embed.sh --packed embedded_runtimes $(RUNTIME) $(sort $(filter $(RUNTIME)/%,$^)) >$@

@@ -17,6 +17,7 @@ STATIC_CPPFLAGS = -isystem $(SYSROOT) -isystem $(SYSROOT)/$*/usr/include \
 # Without --gc-sections, libarchive brings every format and the libraries behind them.
 # --fatal-warnings refuses calls such as getpwuid, which load the host's glibc at run time.
 STATIC_LDFLAGS = -static -s -Wl,--gc-sections -Wl,--fatal-warnings $(STATIC_LDFLAGS_$*) \
+	-Wl,-T,mk/static.ld -Wl,-Map=$(BUILD)/static/$*/kcollect.map \
 	-L$(SYSROOT)/$* -L$(SYSROOT)/$*/usr/lib/$*-linux-gnu
 STATIC_LDFLAGS_aarch64 = -Wl,-z,max-page-size=65536
 # libarchive's zip code knows every method of compression that the format has.
@@ -29,7 +30,7 @@ static: $(STATIC_PROGRAMS) ## Build build/kcollect-x86_64 and build/kcollect-aar
 $(STATIC_PROGRAMS): $(BUILD)/kcollect-%: $(SYSROOT)/%/libcjson.a FORCE
 	@$(MAKE) BUILD=$(BUILD)/static/$* CC=$*-linux-gnu-gcc AR=$*-linux-gnu-ar \
 		CFLAGS='$(STATIC_CFLAGS)' COLD_CFLAGS=-Os CPPFLAGS='$(STATIC_CPPFLAGS)' \
-		LDFLAGS='$(STATIC_LDFLAGS)' LDLIBS='$(STATIC_LDLIBS)' RELINK_AFTER=$<
+		LDFLAGS='$(STATIC_LDFLAGS)' LDLIBS='$(STATIC_LDLIBS)' RELINK_AFTER='$< mk/static.ld'
 	$(Q)cp -f $(BUILD)/static/$*/kcollect $@
 	$(Q)scripts/check-static.sh $@
 

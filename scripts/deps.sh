@@ -1,6 +1,6 @@
 #!/bin/bash
-# Usage: deps.sh build|browser|bench|lint|vm
-# Installs the missing packages of a group, with apt or dnf, as root or through sudo.
+# Usage: deps.sh GROUP...
+# Installs the missing packages of the groups, with apt or dnf, as root or through sudo.
 set -euo pipefail
 
 die() {
@@ -15,69 +15,92 @@ has() {
 # The tables have a row per need: a program that meets it, however it was installed, then the
 # package under apt and under dnf. A dash stands for none.
 build_needs() {
-	local perf=linux-perf foreign=aarch64 foreign_deb=arm64
+	cat <<-END
+		gcc   gcc             gcc
+		make  make            make
+		find  findutils       findutils
+		awk   mawk            gawk
+		gzip  gzip            gzip
+		npm   npm             /usr/bin/npm
+		-     libc6-dev       glibc-devel
+		-     libyaml-dev     libyaml-devel
+		-     libcjson-dev    cjson-devel
+		-     libarchive-dev  libarchive-devel
+		-     nettle-dev      nettle-devel
+		-     libpcre2-dev    pcre2-devel
+		-     libdeflate-dev  libdeflate-devel
+		-     libzstd-dev     libzstd-devel
+		-     libdw-dev       elfutils-devel
+		-     libelf-dev      elfutils-libelf-devel
+		-     libiberty-dev   binutils-devel
+		-     zlib1g-dev      zlib-devel
+		top   procps          procps-ng
+	END
+}
 
-	if grep -qs '^ID.*ubuntu' /etc/os-release; then
-		perf=linux-tools-generic
-	fi
+static_needs() {
+	local foreign=aarch64 foreign_deb=arm64
+
 	if [[ $(uname -m) == aarch64 ]]; then
 		foreign=x86_64 foreign_deb=amd64
 	fi
 	cat <<-END
-		gcc      gcc                                gcc
-		make     make                               make
-		find     findutils                          findutils
-		cmp      diffutils                          diffutils
-		awk      mawk                               gawk
-		tar      tar                                tar
-		gzip     gzip                               gzip
-		zstd     zstd                               zstd
-		zip      zip                                zip
-		unzip    unzip                              unzip
-		-        libc6-dev                          glibc-devel
-		-        libyaml-dev                        libyaml-devel
-		-        libcjson-dev                       cjson-devel
-		-        libarchive-dev                     libarchive-devel
-		-        nettle-dev                         nettle-devel
-		-        libpcre2-dev                       pcre2-devel
-		-        libdeflate-dev                     libdeflate-devel
-		-        libzstd-dev                        libzstd-devel
-		-        libdw-dev                          elfutils-devel
-		-        libelf-dev                         elfutils-libelf-devel
-		-        libiberty-dev                      binutils-devel
-		-        zlib1g-dev                         zlib-devel
-		-        libcmocka-dev                      libcmocka-devel
-		npm      npm                                /usr/bin/npm
-		bats     bats                               bats
-		jq       jq                                 jq
-		top      procps                             procps-ng
-		perf     $perf                              perf
-		pidstat  sysstat                            sysstat
-		ip       iproute2                           iproute
-		xz       xz-utils                           xz
-		bzip2    bzip2                              bzip2
-		g++      g++                                gcc-c++
-		javac    default-jdk-headless               java-17-openjdk-devel
-		tmux     tmux                               tmux
-		strace   strace                             strace
-		redis-server redis-server                   redis
-		-        time                               time
-		setpriv  util-linux                         util-linux
-		script   bsdutils                           /usr/bin/script
-		-        python3-yaml                       python3-pyyaml
-		-        python3-jsonschema                 python3-jsonschema
-		-        dpkg-dev                           -
-		-        gcc-${foreign/_/-}-linux-gnu       -
-		-        libc6-dev-$foreign_deb-cross       -
-		-        qemu-user-static                   -
-		qemu-aarch64 qemu-user                      qemu-user
-		clang    clang                              clang
-		ld.lld   lld                                lld
-		qemu-system-arm qemu-system-arm             qemu-system-arm
-		babeltrace2 babeltrace2                     babeltrace2
-		ssh      openssh-client                     openssh-clients
-		ansible-playbook ansible-core               ansible-core
-		-        libfaketime                        libfaketime
+		-  dpkg-dev                      -
+		-  gcc-${foreign/_/-}-linux-gnu  -
+		-  libc6-dev-$foreign_deb-cross  -
+	END
+}
+
+dist_needs() {
+	static_needs
+	cat <<-END
+		tar       tar  tar
+		rpmbuild  rpm  rpm-build
+	END
+}
+
+test_needs() {
+	local perf=linux-perf
+
+	if grep -qs '^ID.*ubuntu' /etc/os-release; then
+		perf=linux-tools-generic
+	fi
+	static_needs
+	cat <<-END
+		bats              bats                  bats
+		-                 libcmocka-dev         libcmocka-devel
+		jq                jq                    jq
+		cmp               diffutils             diffutils
+		tar               tar                   tar
+		zstd              zstd                  zstd
+		zip               zip                   zip
+		unzip             unzip                 unzip
+		xz                xz-utils              xz
+		bzip2             bzip2                 bzip2
+		perf              $perf                 perf
+		pidstat           sysstat               sysstat
+		ip                iproute2              iproute
+		g++               g++                   gcc-c++
+		javac             default-jdk-headless  java-17-openjdk-devel
+		tmux              tmux                  tmux
+		strace            strace                strace
+		redis-server      redis-server          redis
+		-                 time                  time
+		setpriv           util-linux            util-linux
+		script            bsdutils              /usr/bin/script
+		-                 python3-yaml          python3-pyyaml
+		-                 python3-jsonschema    python3-jsonschema
+		-                 qemu-user-static      -
+		qemu-aarch64      qemu-user             qemu-user
+		clang             clang                 clang
+		ld.lld            lld                   lld
+		qemu-system-arm   qemu-system-arm       qemu-system-arm
+		babeltrace2       babeltrace2           babeltrace2
+		ssh               openssh-client        openssh-clients
+		ansible-playbook  ansible-core          ansible-core
+		-                 libfaketime           libfaketime
+		mandoc            mandoc                mandoc
+		zsh               zsh                   zsh
 	END
 }
 
@@ -130,7 +153,17 @@ missing_packages() {
 	done | sort -u
 }
 
-[[ $# == 1 && $1 =~ ^(build|browser|bench|lint|vm)$ ]] || die "usage: deps.sh build|browser|bench|lint|vm"
+needs() {
+	local group
+
+	for group; do
+		"${group}_needs"
+	done
+}
+
+for group in "${@:-}"; do
+	has "${group}_needs" || die "usage: deps.sh build|static|dist|test|browser|bench|lint|vm..."
+done
 
 if has apt-get; then
 	manager=apt-get
@@ -138,10 +171,10 @@ elif has dnf; then
 	manager=dnf
 else
 	die "neither apt-get nor dnf was found; install what your system calls these:" \
-		"$("$1_needs" | awk '$2 != "-" { printf "%s ", $2 }')"
+		"$(needs "$@" | awk '$2 != "-" { printf "%s ", $2 }')"
 fi
 
-mapfile -t missing < <("$1_needs" | missing_packages)
+mapfile -t missing < <(needs "$@" | missing_packages)
 if ((${#missing[@]} == 0)); then
 	echo "deps: nothing is missing"
 	exit 0

@@ -11,6 +11,7 @@
 # get a second try by themselves, which is said. A sanitizer's objection always stands.
 set -uo pipefail
 
+export LANGUAGE=en # whatever the developer's own is
 passed=0 failed=0 skipped=0 second_tries=3 filters=()
 for tag in ${TEST_TAGS-}; do
 	filters+=(--filter-tags "$tag")

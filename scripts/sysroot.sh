@@ -24,7 +24,5 @@ shift
 open_apt_state "$dir/apt"
 for arch; do
 	unpack_packages "$dir/$arch" "$arch" "${PACKAGES[@]}"
-	# Nothing unwinds through them, and the tables for that would count towards the limit on size.
-	find "$dir/$arch" -type f -name '*.a' -exec "$arch-linux-gnu-objcopy" --remove-section=.eh_frame {} \;
 done
 unpack_cjson

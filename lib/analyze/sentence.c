@@ -46,13 +46,14 @@ static bool add_value(struct strbuf *said, const struct metrics *metrics, const 
 	return !expr_is_missing(value);
 }
 
-static char *say(const struct sentence *sentence, const struct metrics *metrics)
+static char *say(const struct sentence *sentence, const struct metrics *metrics,
+		 const struct language *language)
 {
 	cleanup_strbuf struct strbuf said = {};
 
 	if (sentence->when && !metrics_hold(metrics, sentence->when))
 		return NULL;
-	for (const char *at = sentence->text; *at; at++) {
+	for (const char *at = language_sentence(language, sentence->text); *at; at++) {
 		if (*at != '{' || *++at == '{') {
 			strbuf_add_char(&said, *at);
 			continue;
@@ -71,24 +72,32 @@ static char *say(const struct sentence *sentence, const struct metrics *metrics)
 	return xstrdup(said.data ? text_trim(said.data) : NULL);
 }
 
-char *sentences_first(const struct sentences *sentences, const struct metrics *metrics)
+char *sentences_first(const struct sentences *sentences, const struct metrics *metrics,
+		      const struct language *language)
 {
 	char *said = NULL;
 
 	array_foreach(sentence, sentences->list, sentences->count)
-		said = said ?: say(sentence, metrics);
+		said = said ?: say(sentence, metrics, language);
 	return said;
 }
 
-char *sentences_all(const struct sentences *sentences, const struct metrics *metrics)
+void paragraph_add(struct strbuf *paragraph, const char *sentence)
+{
+	strbuf_add_item(paragraph, text_ends_with(strbuf_text(paragraph), "。") ? "" : " ",
+			sentence);
+}
+
+char *sentences_all(const struct sentences *sentences, const struct metrics *metrics,
+		    const struct language *language)
 {
 	struct strbuf all = {};
 
 	array_foreach(sentence, sentences->list, sentences->count) {
-		cleanup_free char *said = say(sentence, metrics);
+		cleanup_free char *said = say(sentence, metrics, language);
 
 		if (said)
-			strbuf_add_item(&all, " ", said);
+			paragraph_add(&all, said);
 	}
 	return all.data;
 }

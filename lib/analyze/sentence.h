@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/rules.h"
+#include "base/language.h"
 #include "dataset/metrics.h"
 
 int sentence_check(const char *text, struct error *err);
@@ -10,8 +11,12 @@ int sentence_check(const char *text, struct error *err);
  * A sentence is said if its condition holds and all its metrics are known. These give the first
  * that is, or all of them with blanks between; NULL for none. The caller frees the result.
  */
-char *sentences_first(const struct sentences *sentences, const struct metrics *metrics);
-char *sentences_all(const struct sentences *sentences, const struct metrics *metrics);
+char *sentences_first(const struct sentences *sentences, const struct metrics *metrics,
+		      const struct language *language);
+char *sentences_all(const struct sentences *sentences, const struct metrics *metrics,
+		    const struct language *language);
+/* Adds one, with a blank before it unless the last ended in Chinese. */
+void paragraph_add(struct strbuf *paragraph, const char *sentence);
 
 /* An expr_lookup whose context is a struct metrics. */
 struct expr_value metrics_lookup(const void *metrics, const char *name);

@@ -51,7 +51,8 @@ static enum severity severity_of(const struct finding *finding, const struct met
 					 : SEVERITY_WARNING;
 }
 
-static struct finding *make_finding(const struct rule *rule, const struct metrics *metrics)
+static struct finding *make_finding(const struct rule *rule, const struct metrics *metrics,
+				    const struct language *language)
 {
 	struct finding *finding = xcalloc(1, sizeof(*finding));
 	struct gathering gathering = { finding, metrics };
@@ -62,10 +63,11 @@ static struct finding *make_finding(const struct rule *rule, const struct metric
 	*finding = (struct finding){
 		.rule = rule,
 		.explains_percent = explains.is_number ? fmin(fmax(explains.number, 0), 100) : NAN,
-		.title = sentences_first(&rule->title, metrics) ?: xstrdup(rule->id),
-		.detail = sentences_all(&rule->detail, metrics),
-		.advice = sentences_all(&rule->advice, metrics),
-		.next = sentences_first(&rule->next, metrics),
+		.title = sentences_first(&rule->title, metrics, language) ?: xstrdup(rule->id),
+		.detail = sentences_all(&rule->detail, metrics, language),
+		.advice = sentences_all(&rule->advice, metrics, language),
+		.next = sentences_first(&rule->next, metrics, language),
+		.why = language_sentence(language, yaml_get_text(rule->node, "why")),
 	};
 	finding->severity = severity_of(finding, metrics);
 	expr_grounds(rule->when, metrics_lookup, metrics, add_evidence, &gathering);
@@ -74,9 +76,9 @@ static struct finding *make_finding(const struct rule *rule, const struct metric
 	return finding;
 }
 
-/* Takes `reason` over. */
-static void add_unchecked(struct verdict *verdict, const char *id, char *reason)
+static void add_unchecked(struct verdict *verdict, const char *id, const char *english)
 {
+	char *reason = language_message(verdict->language, english);
 	struct unchecked *group = NULL;
 
 	array_foreach(known, verdict->unchecked, verdict->unchecked_count)
@@ -97,23 +99,30 @@ static void try_rule(struct verdict *verdict, const struct rule *rule,
 	if (!expr_is_missing(applies) && !expr_is_true(applies))
 		return;
 	if (expr_is_missing(holds) || expr_is_missing(applies)) {
-		add_unchecked(verdict, rule->id,
-			      why_missing(expr_is_missing(holds) ? rule->when : rule->applies,
-					  metrics, rule->is_builtin));
+		cleanup_free char *reason =
+			why_missing(expr_is_missing(holds) ? rule->when : rule->applies, metrics,
+				    rule->is_builtin);
+
+		add_unchecked(verdict, rule->id, reason);
 		return;
 	}
 	verdict->checked_count += !text_after(rule->id, "capture.");
 	if (expr_is_true(holds))
-		*array_push(verdict->findings, verdict->count) = make_finding(rule, metrics);
+		*array_push(verdict->findings, verdict->count) =
+			make_finding(rule, metrics, verdict->language);
 }
 
-static void add_sentence(struct strbuf *summary, const char *text)
+static void add_sentence(struct strbuf *summary, const char *text, const struct language *language)
 {
 	if (!text)
 		return;
-	strbuf_add_item(summary, " ", text);
-	if (*text && !strchr(".!?", text[strlen(text) - 1]) && !text_ends_with(text, "。"))
-		strbuf_add_char(summary, '.');
+
+	bool is_ended =
+		!*text || strchr(".!?", text[strlen(text) - 1]) || text_ends_with(text, "。");
+	cleanup_free char *ended =
+		is_ended ? xstrdup(text) : language_format(language, "%s.", text);
+
+	paragraph_add(summary, ended);
 }
 
 static bool follows_from(const struct finding *finding, const struct finding *cause)
@@ -124,10 +133,11 @@ static bool follows_from(const struct finding *finding, const struct finding *ca
 }
 
 /* As an expert tells it: from what shows, down to the cause, and then what to do. */
-static char *summary_of(const struct verdict *verdict, const struct rules *rules,
-			const struct dataset *dataset)
+static char *summary_of(const struct verdict *verdict)
 {
-	cleanup_free char *opening = sentences_first(&rules->opening, &dataset->metrics);
+	const struct language *language = verdict->language;
+	cleanup_free char *opening =
+		sentences_first(&verdict->rules->opening, &verdict->dataset->metrics, language);
 	const struct finding *lead =
 		verdict->count && verdict->findings[0]->severity != SEVERITY_INFO
 			? verdict->findings[0]
@@ -137,30 +147,50 @@ static char *summary_of(const struct verdict *verdict, const struct rules *rules
 	if (lead && finding_is_about_capture(lead) &&
 	    !schema_flag(lead->rule->node, "voids", false))
 		lead = NULL;
-	add_sentence(&summary, opening);
+	add_sentence(&summary, opening, language);
 	for (size_t i = verdict->count; lead && i-- > 0;)
 		if (follows_from(verdict->findings[i], lead) &&
 		    (verdict->findings[i] == lead ||
 		     !finding_is_about_capture(verdict->findings[i])))
 			add_sentence(&summary,
-				     verdict->findings[i]->detail ?: verdict->findings[i]->title);
-	if (lead)
-		add_sentence(&summary, lead->advice);
-	else if (verdict->checked_count)
-		add_sentence(&summary, "None of the causes that could be checked holds it back.");
-	else if (!dataset_looks_closer(dataset))
-		add_sentence(&summary, "There is nothing here that a rule could check.");
+				     verdict->findings[i]->detail ?: verdict->findings[i]->title,
+				     language);
+
+	const char *nothing = verdict->checked_count
+				      ? "None of the causes that could be checked holds it back."
+			      : dataset_looks_closer(verdict->dataset)
+				      ? NULL
+				      : "There is nothing here that a rule could check.";
+
+	add_sentence(&summary, lead ? lead->advice : language_sentence(language, nothing),
+		     language);
 	return strbuf_steal(&summary);
+}
+
+static void judge(struct verdict *verdict)
+{
+	array_foreach(rule, verdict->rules->list, verdict->rules->count)
+		if (rule->when)
+			try_rule(verdict, rule, &verdict->dataset->metrics);
+	verdict_rank(verdict);
+	verdict->summary = summary_of(verdict);
 }
 
 void verdict_reach(struct verdict *verdict, const struct rules *rules, struct dataset *dataset)
 {
 	measures_apply(rules, dataset);
-	array_foreach(rule, rules->list, rules->count)
-		if (rule->when)
-			try_rule(verdict, rule, &dataset->metrics);
-	verdict_rank(verdict);
-	verdict->summary = summary_of(verdict, rules, dataset);
+	verdict->rules = rules;
+	verdict->dataset = dataset;
+	judge(verdict);
+}
+
+void verdict_translate(struct verdict *translated, const struct verdict *verdict,
+		       const struct language *language)
+{
+	*translated =
+		(struct verdict){ verdict->rules, verdict->dataset, language,
+				  .moment = verdict->moment ? json_copy(verdict->moment) : NULL };
+	judge(translated);
 }
 
 void finding_free(struct finding *finding)

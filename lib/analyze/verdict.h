@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/rules.h"
+#include "base/language.h"
 #include "dataset/dataset.h"
 
 enum severity {
@@ -27,6 +28,7 @@ struct finding {
 	double explains_percent; /* of the target's time; NAN if the rule cannot say */
 	char *title;
 	char *detail, *advice, *next; /* each may be NULL */
+	const char *why;              /* the reason for its thresholds, or NULL */
 	struct evidence *evidence;
 	size_t evidence_count;
 	const struct finding *cause; /* that this is a symptom of, or NULL */
@@ -40,6 +42,9 @@ struct unchecked {
 
 /* Starts as `{}`. */
 struct verdict {
+	const struct rules *rules;
+	const struct dataset *dataset;
+	const struct language *language;
 	char *summary;             /* the paragraph that an expert would write */
 	struct finding **findings; /* most important first; symptoms follow their cause */
 	size_t count;
@@ -51,6 +56,9 @@ struct verdict {
 
 /* Adds the rules' measures to the dataset's metrics. */
 void verdict_reach(struct verdict *verdict, const struct rules *rules, struct dataset *dataset);
+/* The same verdict in other words, into one that starts as `{}`. */
+void verdict_translate(struct verdict *translated, const struct verdict *verdict,
+		       const struct language *language);
 void verdict_free(struct verdict *verdict);
 #define cleanup_verdict CLEANUP(verdict_free)
 

@@ -4,11 +4,13 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/io.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "base/width.h"
 
 bool terminal_is_capable(int fd)
 {
@@ -35,9 +37,38 @@ struct page page_for(int fd)
 			      .columns = isatty(fd) ? terminal_columns(fd) : 0 };
 }
 
+struct page page_in(const struct language *language, int fd)
+{
+	struct page page = page_for(fd);
+
+	page.language = language;
+	return page;
+}
+
+const char *page_translate(struct page *page, const char *english)
+{
+	const struct phrase *label = language_find(page->language, SECTION_TEXTS, english);
+
+	if (!page->language || !english)
+		return english;
+	strv_take(&page->translated, label && !label->count
+					     ? phrase_fill(label, NULL)
+					     : language_message(page->language, english));
+	return page->translated.items[page->translated.count - 1];
+}
+
+void page_label(struct page *page, enum colour colour, unsigned columns, const char *english)
+{
+	const char *label = page_translate(page, english);
+	size_t width = width_of(label);
+
+	page_paint(page, colour, "%s", label);
+	page_add(page, "%*s", width < columns ? (int)(columns - width) : 0, "");
+}
+
 void page_add(struct page *page, const char *format, ...)
 {
-	cleanup_free char *text = FORMAT_ARGUMENTS(format);
+	cleanup_free char *text = LANGUAGE_ARGUMENTS(page->language, format);
 
 	strbuf_add(&page->text, text);
 }
@@ -48,7 +79,7 @@ void page_paint(struct page *page, enum colour colour, const char *format, ...)
 		[COLOUR_BOLD] = "1",     [COLOUR_DIM] = "2",  [COLOUR_GOOD] = "32",
 		[COLOUR_WARNING] = "33", [COLOUR_BAD] = "31",
 	};
-	cleanup_free char *text = FORMAT_ARGUMENTS(format);
+	cleanup_free char *text = LANGUAGE_ARGUMENTS(page->language, format);
 
 	if (page->coloured && colour != COLOUR_NONE)
 		page_add(page, "\033[%sm%s\033[0m", codes[colour], text);
@@ -56,23 +87,32 @@ void page_paint(struct page *page, enum colour colour, const char *format, ...)
 		page_add(page, "%s", text);
 }
 
+static size_t cursor_column(const struct page *page)
+{
+	const char *text = strbuf_text(&page->text),
+		   *newline = memrchr(text, '\n', page->text.length);
+	const char *line = newline ? newline + 1 : text;
+	size_t column = width_of(line);
+
+	for (const char *colour = line; (colour = strchr(colour, '\033')); colour++)
+		column -= MIN(column, strcspn(colour, "m") + 1);
+	return column;
+}
+
 void page_wrap(struct page *page, unsigned indent, const char *format, ...)
 {
-	cleanup_free char *text = FORMAT_ARGUMENTS(format);
-	size_t room = page->columns > indent + 20 ? page->columns - indent - 1 : SIZE_MAX;
+	cleanup_free char *text = LANGUAGE_ARGUMENTS(page->language, format);
 
 	for (const char *line = text;;) {
-		size_t length = strcspn(line, "\n");
+		size_t column = MAX(indent, cursor_column(page));
+		size_t length = width_break(
+			line, page->columns > column + 20 ? page->columns - column - 1 : SIZE_MAX);
 
-		if (length > room) {
-			const char *blank = memrchr(line, ' ', room + 1);
-
-			length = blank ? (size_t)(blank - line) : strcspn(line, " \n");
-		}
 		page_add(page, "%.*s\n", (int)length, line);
-		if (!line[length] || !line[length + 1])
+		line += length;
+		line += *line == ' ' || *line == '\n';
+		if (!*line)
 			return;
-		line += length + 1;
 		page_add(page, "%*s", (int)indent, "");
 	}
 }
@@ -88,6 +128,7 @@ int page_print(struct page *page, int fd)
 void page_free(struct page *page)
 {
 	strbuf_free(&page->text);
+	strv_free(&page->translated);
 }
 
 bool terminal_can_ask(void)
@@ -120,5 +161,9 @@ bool terminal_confirm(const char *question)
 
 	const char *answer = text_trim(line);
 
-	return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0;
+	/* The last two are what a Chinese input method makes of y. */
+	for (const char *const *yes = WORDS("y", "yes", "是", "同意", "ｙ", "Ｙ"); *yes; yes++)
+		if (strcasecmp(answer, *yes) == 0)
+			return true;
+	return false;
 }

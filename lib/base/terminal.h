@@ -1,7 +1,7 @@
 /* Colour, width and questions, for when there is a person at a terminal. */
 #pragma once
 
-#include "base/strbuf.h"
+#include "base/language.h"
 
 enum colour {
 	COLOUR_NONE,
@@ -19,18 +19,25 @@ bool terminal_wants_colour(int fd);
 /* 80 if it cannot be known. */
 unsigned terminal_columns(int fd);
 
-/* Text being put together for one descriptor. */
+/* Text being put together for one descriptor. Each format is looked up in its language. */
 struct page {
 	struct strbuf text;
 	bool coloured;
 	unsigned columns; /* where page_wrap() breaks lines; 0 for nowhere */
+	const struct language *language;
+	struct strv translated;
 };
 
 /* Lines are wrapped for a terminal only, so that a message in a log can be found with grep. */
 struct page page_for(int fd);
+struct page page_in(const struct language *language, int fd);
+/* A label or a finished message, in the page's language. It lasts as long as the page. */
+const char *page_translate(struct page *page, const char *english);
+/* Adds a translated label, and blanks up to that many columns. */
+void page_label(struct page *page, enum colour colour, unsigned columns, const char *english);
 void page_add(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_paint(struct page *page, enum colour colour, const char *format, ...) PRINTF_LIKE(3, 4);
-/* Adds prose and a newline. The cursor is at column `indent`, and later lines start there too. */
+/* Adds prose and a newline. Later lines start at column `indent`. */
 void page_wrap(struct page *page, unsigned indent, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Writes the page, and empties it. A reader that has left is not an error. */
 int page_print(struct page *page, int fd);

@@ -102,3 +102,35 @@ void width_add_padded(struct strbuf *line, const char *text, size_t columns)
 
 	strbuf_addf(line, "%*s", (int)(columns - used), "");
 }
+
+static bool is_among(const char *at, struct glyph glyph, const char *signs)
+{
+	return memmem(signs, strlen(signs), at, glyph.bytes);
+}
+
+/* Chinese has no blanks, but its punctuation stays with the word that it belongs to. */
+static bool may_break(const char *at, struct glyph before, struct glyph after)
+{
+	if (*at == ' ')
+		return true;
+	return (before.columns == 2 || after.columns == 2) &&
+	       !is_among(at - before.bytes, before, " /_-（“(") &&
+	       !is_among(at, after, "，。、；：？！）”),.:;/_-");
+}
+
+size_t width_break(const char *text, size_t columns)
+{
+	size_t at = 0, used = 0, last_break = 0;
+
+	for (struct glyph before = {}, glyph; text[at] && text[at] != '\n'; before = glyph) {
+		glyph = glyph_at(text + at);
+		if (at && may_break(text + at, before, glyph)) {
+			if (used > columns)
+				return last_break ?: at;
+			last_break = at;
+		}
+		used += glyph.columns;
+		at += glyph.bytes;
+	}
+	return used > columns && last_break ? last_break : at;
+}

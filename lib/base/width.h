@@ -16,3 +16,8 @@ size_t width_of(const char *text);
 size_t width_add(struct strbuf *line, const char *text, size_t columns, enum width_cut cut);
 /* The same, and then blanks to fill the columns. */
 void width_add_padded(struct strbuf *line, const char *text, size_t columns);
+/*
+ * The bytes of the first line, if `text` is broken at newlines, at blanks and between Chinese
+ * characters to fit the columns. A word that is too long gets a line of its own.
+ */
+size_t width_break(const char *text, size_t columns);

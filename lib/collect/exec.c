@@ -152,8 +152,8 @@ void exec_run(struct job *job, const struct exec *exec, struct exec_result *resu
 		.result = result,
 		.paths = { exec->invocation->output, errors },
 		.fds = { -1, -1 },
-		.lines = { { exec->on_line[CHILD_STDOUT], exec->context, {} },
-			   { exec->on_line[CHILD_STDERR], exec->context, {} } },
+		.lines = { { exec->on_line[CHILD_STDOUT], .context = exec->context },
+			   { exec->on_line[CHILD_STDERR], .context = exec->context } },
 	};
 
 	exec_result_free(result);

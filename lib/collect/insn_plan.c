@@ -9,7 +9,6 @@
 #include "base/units.h"
 #include "collect/insn.h"
 #include "format/a64_program.h"
-#include "insn/shared.h"
 
 #define USUAL_SIZE (512 * MIB)
 #define LEAST_SIZE (16 * KIB)
@@ -158,14 +157,13 @@ static char *try_plugin(struct plan *plan, const struct insn_plan *insn, bool *n
 	cleanup_free char *path = path_of_descriptor(fd), *option = xasprintf("%s,ask=1", path);
 	cleanup_free char *answer =
 		ask(plan, insn->emulator, WORDS("-plugin", option, "/dev/null"));
-	const char *access = strstr(answer, INSN_PLUGIN_ANSWER);
+	const char *access = insn_plugin_access(answer);
 
 	if (!access) {
 		cleanup_free char *gist = query_gist(answer);
 
 		return xasprintf("%s takes no plugin (%s)", insn->emulator->path, gist);
 	}
-	access += strlen(INSN_PLUGIN_ANSWER);
 	*needs_steps = insn->wishes.registers && !text_after(access, "public");
 	if (insn->wishes.registers && text_after(access, "none"))
 		return xasprintf(

@@ -44,8 +44,9 @@ static char *key_for(enum mask_kind kind, const char *name, size_t length)
 		return xstrdup(inet_ntop(AF_INET6, &address, shortest, sizeof(shortest)));
 	for (char *c = raw; *c; c++)
 		*c = (char)(kind == MASK_IP && *c == '-' ? '.' : tolower((unsigned char)*c));
-	return kind == MASK_MAC && text_only(raw, TEXT_DIGITS "abcdef:.-") ? in_pairs(raw)
-									   : utf8_repair(raw);
+	if (kind == MASK_MAC && text_only(raw, TEXT_DIGITS "abcdef:.-") && !text_only(raw, ":.-"))
+		return in_pairs(raw);
+	return utf8_repair(raw);
 }
 
 /* It goes into JSON, CSV and file names as it is. */

@@ -314,10 +314,11 @@ static bool is_same_thread(const struct life *a, const struct life *b)
 static void add_threads(struct harvest *harvest)
 {
 	struct call_log *log = harvest->log;
-	const struct life *last = NULL, *end = harvest->lives + harvest->life_count;
+	const struct life *last = NULL;
 
 	array_foreach(life, harvest->lives, harvest->life_count) {
 		const struct calls_thread *record = &life->record;
+		const struct life *end = harvest->lives + harvest->life_count;
 		uint64_t calls_before = harvest->calls;
 
 		for (size_t why = 0; why < CALLS_OMISSIONS; why++)

@@ -100,9 +100,10 @@ static void add_setting(struct strv *env, const char *name, const char *value)
  */
 static int offer_library(struct call_session *session, struct strv *env, struct error *err)
 {
-	const struct embedded_file *library = embedded_find(embedded_runtimes, CALLS_LIBRARY);
+	cleanup_strbuf struct strbuf library = {};
 
-	session->library_fd = make_file("kcollect-calls.so", library->text, library->bytes, err);
+	embedded_unpack(embedded_runtimes, CALLS_LIBRARY, &library);
+	session->library_fd = make_file("kcollect-calls.so", library.data, library.length, err);
 	if (session->library_fd < 0)
 		return -1;
 

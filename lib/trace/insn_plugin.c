@@ -28,9 +28,17 @@ struct session {
 
 int insn_plugin_open(struct error *err)
 {
-	const struct embedded_file *plugin = embedded_find(embedded_runtimes, INSN_PLUGIN);
+	cleanup_strbuf struct strbuf plugin = {};
 
-	return memory_file("kcollect-insn.so", plugin->text, plugin->bytes, err);
+	embedded_unpack(embedded_runtimes, INSN_PLUGIN, &plugin);
+	return memory_file("kcollect-insn.so", plugin.data, plugin.length, err);
+}
+
+const char *insn_plugin_access(const char *answer)
+{
+	const char *found = strstr(answer, INSN_PLUGIN_ANSWER);
+
+	return found ? found + strlen(INSN_PLUGIN_ANSWER) : NULL;
 }
 
 static void session_free(void *state)

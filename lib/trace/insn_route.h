@@ -37,3 +37,5 @@ extern const struct insn_route insn_plugin_route, insn_log_route;
 
 /* insn_plugin.c: a descriptor with the plugin in it, or -1. */
 int insn_plugin_open(struct error *err);
+/* What the plugin, when asked, says of its access to registers: in `answer`, or NULL. */
+const char *insn_plugin_access(const char *answer);

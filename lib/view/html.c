@@ -31,16 +31,19 @@ static void put(struct html *html, const char *bytes, size_t length)
 
 void html_begin(struct html *html, const char *page)
 {
-	const struct embedded_file *file = embedded_find(embedded_pages, page);
-	const char *mark = strstr(file->text, DATA_MARK);
+	embedded_unpack(embedded_pages, page, &html->tail);
 
-	put(html, file->text, (size_t)(mark - file->text));
-	html->tail = mark + strlen(DATA_MARK);
+	const char *text = strbuf_text(&html->tail);
+	size_t head = (size_t)(strstr(text, DATA_MARK) - text);
+
+	put(html, text, head);
+	strbuf_drop_front(&html->tail, head + strlen(DATA_MARK));
 }
 
 void html_end(struct html *html)
 {
-	put(html, html->tail, strlen(html->tail));
+	put(html, strbuf_text(&html->tail), html->tail.length);
+	strbuf_free(&html->tail);
 	if (html->sink)
 		flush(html);
 }
@@ -48,6 +51,7 @@ void html_end(struct html *html)
 void html_free(struct html *html)
 {
 	strbuf_free(&html->text);
+	strbuf_free(&html->tail);
 }
 
 /* How many bytes at the start of `text` can stand in a JSON string inside a script element. */

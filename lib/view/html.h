@@ -15,9 +15,10 @@ struct html {
 	/* Takes the page in pieces, until it returns -1. Without one, all of it stays in `text`. */
 	int (*sink)(void *context, const char *bytes, size_t length);
 	void *context;
+	const struct language *language; /* that a report opens in; NULL leaves it to the browser */
 	struct strbuf text;
 
-	const char *tail; /* of the page, after its data */
+	struct strbuf tail; /* of the page, after its data */
 	bool needs_comma, has_failed;
 };
 

@@ -27,8 +27,6 @@ static void add_verdict(struct html *html, const struct verdict *verdict)
 
 	html_string(html, "summary", verdict->summary);
 	html_tree(html, "findings", findings);
-	html_tree(html, "moment", verdict->moment);
-	html_number(html, "checked_count", (double)verdict->checked_count);
 	html_open(html, "unchecked", '[');
 	array_foreach(group, verdict->unchecked, verdict->unchecked_count) {
 		html_open(html, NULL, '{');
@@ -37,6 +35,33 @@ static void add_verdict(struct html *html, const struct verdict *verdict)
 		html_close(html, '}');
 	}
 	html_close(html, ']');
+}
+
+/* Every page has both, since the customer and the analyst read the same file. */
+static void add_translation(struct html *html, const struct verdict *verdict)
+{
+	cleanup_language struct language *built_in =
+		html->language ? NULL : language_new(LANGUAGE_CHINESE);
+	const struct language *language = html->language ?: built_in;
+	const struct phrase_book *words = &language->sections[SECTION_PAGE];
+	cleanup_verdict struct verdict translated = {};
+
+	verdict_translate(&translated, verdict, language);
+	html_open(html, "chinese", '{');
+	html_number(html, "is_chosen", html->language != NULL);
+	add_verdict(html, &translated);
+	html_open(html, "warnings", '[');
+	strv_foreach(warning, &verdict->dataset->warnings) {
+		cleanup_free char *text = language_message(language, warning);
+
+		html_string(html, NULL, text);
+	}
+	html_close(html, ']');
+	html_open(html, "words", '{');
+	array_foreach(phrase, words->phrases, words->count)
+		html_string(html, (*phrase)->english, (*phrase)->text);
+	html_close(html, '}');
+	html_close(html, '}');
 }
 
 static void add_metric(struct html *html, const struct metric *metric)
@@ -185,6 +210,9 @@ void report_html(struct html *html, const struct dataset *dataset, const struct 
 	html_string(html, "name", dataset->name);
 	html_string(html, "version", KCOLLECT_VERSION);
 	add_verdict(html, verdict);
+	add_translation(html, verdict);
+	html_tree(html, "moment", verdict->moment);
+	html_number(html, "checked_count", (double)verdict->checked_count);
 	add_strings(html, "warnings", &dataset->warnings);
 	html_tree(html, "manifest", dataset->manifest);
 	html_tree(html, "system", dataset->system);

@@ -108,8 +108,9 @@ void profile_text(struct page *page, const struct stacks *stacks, double min_per
 	qsort(functions, stacks->frame_count, sizeof(*functions), by_self);
 	page_add(page, "\n");
 	page_paint(page, COLOUR_BOLD, "Hot functions");
-	page_add(page, "%s, and their callers down to %g%%\n     Self  Children\n",
-		 stacks->kernel == KERNEL_HIDDEN ? " in user mode only" : "", min_percent);
+	if (stacks->kernel == KERNEL_HIDDEN)
+		page_add(page, " in user mode only");
+	page_add(page, ", and their callers down to %g%%\n     Self  Children\n", min_percent);
 	array_foreach(function, functions, stacks->frame_count) {
 		double self = (double)function->self * listing.percent_per_weight;
 		cleanup_free struct path *paths = NULL;

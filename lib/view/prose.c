@@ -1,10 +1,11 @@
 #include "view/prose.h"
 
 #include "base/text.h"
+#include "base/width.h"
 
 void prose_add(struct page *page, unsigned indent, const char *format, ...)
 {
-	cleanup_free char *text = FORMAT_ARGUMENTS(format),
+	cleanup_free char *text = LANGUAGE_ARGUMENTS(page->language, format),
 			  *line = text_one_line(text, PROSE_LONGEST);
 
 	page_wrap(page, indent, "%s", line);
@@ -14,14 +15,15 @@ void prose_labelled(struct page *page, unsigned indent, const char *label, const
 {
 	if (!text)
 		return;
+	label = page_translate(page, label);
 	page_add(page, "%*s", (int)indent, "");
 	page_paint(page, COLOUR_BOLD, "%s", label);
-	prose_add(page, indent + (unsigned)strlen(label), "%s", text);
+	prose_add(page, indent + (unsigned)width_of(label), "%s", text);
 }
 
 void prose_heading(struct page *page, const char *text)
 {
 	page_add(page, "\n");
-	page_paint(page, COLOUR_BOLD, "%s", text);
+	page_paint(page, COLOUR_BOLD, "%s", page_translate(page, text));
 	page_add(page, "\n");
 }

@@ -9,7 +9,8 @@ void verdict_text(struct page *page, const struct dataset *dataset, const struct
 /* The verdict with its evidence, the main figures, and the hot functions with their callers. */
 void report_text(struct page *page, const struct dataset *dataset, const struct verdict *verdict,
 		 double min_percent);
-/* profile_text.c: the last part of that. */
+/* figures_text.c and profile_text.c: parts of that. */
+void figures_text(struct page *page, const struct metrics *metrics);
 void profile_text(struct page *page, const struct stacks *stacks, double min_percent);
 
 /* probe_text.c: with `in_full`, also the call stacks. */

@@ -46,7 +46,7 @@ static cJSON *finding_json(const struct finding *finding)
 
 	array_foreach(evidence, finding->evidence, finding->evidence_count)
 		json_append(evidence->relation ? grounds : context, evidence_json(evidence));
-	json_set_string(object, "why", yaml_get_text(finding->rule->node, "why"));
+	json_set_string(object, "why", finding->why);
 	json_set_string(object, "advice", finding->advice ?: "");
 	json_set_string(object, "next", finding->next);
 	return object;

@@ -39,7 +39,7 @@ static void add_capture_findings(struct page *page, const struct verdict *verdic
 			advice = NULL;
 		if (!leads(finding))
 			continue;
-		page_paint(page, colours[finding->severity], "%s",
+		page_label(page, colours[finding->severity], 0,
 			   finding->severity == SEVERITY_INFO ? "Capture: " : "WEAK CAPTURE: ");
 		prose_add(page, 2, "%s (%s).%s%s", finding->title, finding->rule->id,
 			  advice ? " " : "", advice ?: "");
@@ -51,13 +51,13 @@ static void add_title(struct page *page, const struct finding *finding)
 {
 	cleanup_free char *share =
 		finding->explains_percent >= 1
-			? xasprintf(", %s of its time",
-				    unit_text("percent", finding->explains_percent).text)
+			? language_format(page->language, ", %s of its time",
+					  unit_text("percent", finding->explains_percent).text)
 			: NULL;
 
 	page_add(page, "  ");
-	page_paint(page, finding->cause ? COLOUR_DIM : colours[finding->severity], "%-*s",
-		   TITLE_COLUMN - 2, finding->cause ? "  so" : severity_names[finding->severity]);
+	page_label(page, finding->cause ? COLOUR_DIM : colours[finding->severity], TITLE_COLUMN - 2,
+		   finding->cause ? "  so" : severity_names[finding->severity]);
 	prose_add(page, TITLE_COLUMN, "%s (%s%s)", finding->title, finding->rule->id, share ?: "");
 }
 
@@ -71,7 +71,7 @@ static void add_warnings(struct page *page, const struct dataset *dataset)
 {
 	strv_foreach(warning, &dataset->warnings) {
 		page_paint(page, COLOUR_WARNING, "Warning: ");
-		prose_add(page, 2, "%s", warning);
+		prose_add(page, 2, "%s", page_translate(page, warning));
 	}
 }
 
@@ -82,11 +82,23 @@ static const char *path_of(const struct dataset *dataset)
 	return path && path->text ? path->text : dataset->name;
 }
 
+/* `room` starts as `{}`. */
+static const struct verdict *in_language_of(const struct page *page, const struct verdict *verdict,
+					    struct verdict *room)
+{
+	if (!page->language)
+		return verdict;
+	verdict_translate(room, verdict, page->language);
+	return room;
+}
+
 void verdict_text(struct page *page, const struct dataset *dataset, const struct verdict *verdict)
 {
 	const struct finding *first = NULL;
 	size_t shown = 0, unchecked = 0;
+	cleanup_verdict struct verdict translated = {};
 
+	verdict = in_language_of(page, verdict, &translated);
 	moment_text(page, verdict->moment, false);
 	probes_text(page, dataset, false);
 	if (dataset->calls.file) {
@@ -143,84 +155,26 @@ static void add_finding(struct page *page, const struct finding *finding, bool i
 	}
 }
 
-#define LEVEL_ONE(source)                                                                     \
-	source "topdown.retiring=retiring," source "topdown.frontend_bound=front end," source \
-	       "topdown.bad_speculation=bad speculation," source "topdown.backend_bound=back end"
-
-/* The label of our own counters' top-down, which stands under devkit's where both ran. */
-#define SECOND_OPINION "kcollect"
-
-/* The lines of which anything is known. */
-static void add_figures(struct page *page, const struct metrics *metrics)
-{
-	static const struct {
-		const char *label, *items; /* METRIC=WORDS, with commas between */
-	} lines[] = {
-		{ "Target", "target.cpu_cores=CPUs,target.system_percent=in the "
-			    "kernel,target.queued_threads=threads "
-			    "queued,target.threads=threads,target.rss_bytes=resident" },
-		{ "Machine", "machine.cpu_percent=busy,machine.iowait_percent=iowait,machine.steal_"
-			     "percent=steal,memory.available_bytes=available" },
-		{ "Counters", "ipc=IPC,cache.l2.miss_percent=L2 misses,cache.l3.miss_percent=L3 "
-			      "misses,branch.miss_percent=branch misses" },
-		{ "Top-down", LEVEL_ONE("") },
-		{ SECOND_OPINION, LEVEL_ONE("counters.") },
-		{ "Memory", "ddr.read_bytes_per_s=read,ddr.write_bytes_per_s=written,"
-			    "uncore.l3.hit_percent=L3 hits,"
-			    "uncore.cross_socket_percent=across sockets" },
-	};
-	const struct metric *no_topdown = metrics_get(metrics, "counters.no_topdown");
-	bool any = false, has_both = metrics_get(metrics, "devkit.topdown.retiring") &&
-				     metrics_get(metrics, "counters.topdown.retiring");
-
-	array_foreach(line, lines, ARRAY_SIZE(lines)) {
-		cleanup_strv struct strv items = {};
-		cleanup_strbuf struct strbuf text = {};
-
-		strv_split(&items, line->items, ",");
-		strv_foreach(item, &items) {
-			cleanup_free char *name = xstrndup(item, strcspn(item, "="));
-			double value = metrics_number(metrics, name);
-
-			if (isfinite(value))
-				strbuf_addf(&text, "%s%s %s", text.length ? ", " : "",
-					    unit_text(name, value).text, item + strlen(name) + 1);
-			if (value == 1 &&
-			    (text_ends_with(item, "=threads") || text_ends_with(item, "=CPUs")))
-				strbuf_truncate(&text, text.length - 1);
-			if (isfinite(value) && streq(name, "target.rss_bytes") &&
-			    metrics_number(metrics, "target.process_count") >= 2)
-				strbuf_add(&text, " (a shared page counts in each process)");
-		}
-		if (!text.length && no_topdown && streq(line->label, "Top-down"))
-			strbuf_add(&text, no_topdown->text ?: "");
-		if (!text.length || (!has_both && streq(line->label, SECOND_OPINION)))
-			continue;
-		if (!any)
-			prose_heading(page, "Figures");
-		any = true;
-		page_add(page, "  %-*s", TITLE_COLUMN - 2,
-			 has_both && streq(line->label, "Top-down") ? "devkit" : line->label);
-		prose_add(page, TITLE_COLUMN, "%s", text.data);
-	}
-}
-
 static void add_identity(struct page *page, const struct dataset *dataset)
 {
 	const cJSON *manifest = dataset->manifest;
 	const char *target = json_get_string(json_get(manifest, "target"), "description"),
 		   *host = json_get_string(json_get(manifest, "machine"), "host");
 	cleanup_free char *name = text_one_line(dataset->name, PROSE_LONGEST);
+	cleanup_free char *of = target ? language_format(page->language, ": %s", target) : NULL,
+			  *on = host ? language_format(page->language, ", on %s", host) : NULL;
 
 	page_paint(page, COLOUR_BOLD, "%s", name);
-	prose_add(page, 2, "%s%s%s%s", target ? ": " : "", target ?: "", host ? ", on " : "",
-		  host ?: "");
+	prose_add(page, 2, "%s%s", of ?: "", on ?: "");
 	page_add(page, "\n");
 }
 
 void report_text(struct page *page, const struct dataset *dataset, const struct verdict *verdict,
 		 double min_percent)
 {
+	cleanup_verdict struct verdict translated = {};
+
+	verdict = in_language_of(page, verdict, &translated);
 	add_identity(page, dataset);
 	moment_text(page, verdict->moment, true);
 	add_opening(page, verdict);
@@ -233,7 +187,7 @@ void report_text(struct page *page, const struct dataset *dataset, const struct 
 			    leads(finding) ||
 				    strstr(verdict->summary, finding->detail ?: finding->title));
 	}
-	add_figures(page, &dataset->metrics);
+	figures_text(page, &dataset->metrics);
 	probes_text(page, dataset, true);
 	if (dataset->calls.file) {
 		prose_heading(page, "Calls");

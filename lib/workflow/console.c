@@ -77,7 +77,7 @@ static void on_notice(void *console, const char *text)
 static void on_step_started(void *context, const struct planned_step *step)
 {
 	struct console *console = context;
-	cleanup_page struct page page = page_for(STDERR_FILENO);
+	cleanup_page struct page page = page_in(console->language, STDERR_FILENO);
 	const char *description = yaml_get_text(step->step->node, "description");
 
 	page_paint(&page, COLOUR_BOLD, "[%zu/%zu] %s", ++console->steps_seen,
@@ -168,10 +168,12 @@ static int on_tick(void *context, const struct run_progress *progress)
 									 : IDLE_TICK_MS;
 }
 
-void console_open(struct console *console, const struct plan *plan, bool echoes)
+void console_open(struct console *console, const struct plan *plan, const struct language *language,
+		  bool echoes)
 {
 	*console = (struct console){
 		.plan = plan,
+		.language = language,
 		.shared = descriptors_share_file(STDOUT_FILENO, STDERR_FILENO),
 		.echoes = echoes,
 		.echo = { .ready = is_ready, .show = show, .context = console },

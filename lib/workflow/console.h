@@ -8,6 +8,7 @@
 
 struct console {
 	const struct plan *plan;
+	const struct language *language;
 	struct outlet outlets[CHILD_STREAMS];
 	bool shared;                  /* both streams go to one place, through the second outlet */
 	bool mid_line[CHILD_STREAMS]; /* what was last written there did not end its line */
@@ -19,7 +20,8 @@ struct console {
 	int64_t started_ms;
 };
 
-void console_open(struct console *console, const struct plan *plan, bool echoes);
+void console_open(struct console *console, const struct plan *plan, const struct language *language,
+		  bool echoes);
 struct run_observer console_observer(struct console *console);
 /* Ends the echo and the progress line. */
 void console_run_ended(struct console *console);

@@ -23,7 +23,7 @@ static const struct {
 static void add_heading(struct page *page, const char *text)
 {
 	page_add(page, "%s", page->text.length ? "\n" : "");
-	page_paint(page, COLOUR_BOLD, "%s", text);
+	page_paint(page, COLOUR_BOLD, "%s", page_translate(page, text));
 	page_add(page, "\n");
 }
 
@@ -88,11 +88,12 @@ static void add_request(struct page *page, const struct checks *checks, const ch
 		}
 		strv_add(&asked, lack->fix);
 		page_add(page, "\n%2zu. Why:  ", asked.count);
-		page_wrap(page, 10, "%s", lack->reason);
+		page_wrap(page, 10, "%s", page_translate(page, lack->reason));
 		page_add(page, "    Do:   ");
-		page_wrap(page, 10, "%s", lack->fix);
+		page_wrap(page, 10, "%s", page_translate(page, lack->fix));
 		page_add(page, "    Undo: ");
-		page_wrap(page, 10, "%s", lack->undo ?: "there is nothing to undo");
+		page_wrap(page, 10, "%s",
+			  page_translate(page, lack->undo ?: "there is nothing to undo"));
 	}
 	if (!asked.count)
 		page_add(page, "\nThere is nothing to ask of the administrator.\n");
@@ -119,9 +120,10 @@ static char *report_json(const struct plan *plan, const struct checks *checks)
 	return json_text(object, true);
 }
 
-static char *report_text(const struct plan *plan, const struct checks *checks)
+static char *report_text(const struct plan *plan, const struct checks *checks,
+			 const struct language *language)
 {
-	struct page page = page_for(STDOUT_FILENO);
+	cleanup_page struct page page = page_in(language, STDOUT_FILENO);
 
 	add_checks(&page, checks);
 	if (!plan->target_error.message)
@@ -130,7 +132,8 @@ static char *report_text(const struct plan *plan, const struct checks *checks)
 	return strbuf_steal(&page.text);
 }
 
-int doctor_command(struct plan_request *request, bool consented, bool json, struct error *err)
+int doctor_command(struct plan_request *request, bool consented, bool json,
+		   const struct language *language, struct error *err)
 {
 	CLEANUP(checks_free) struct checks checks = {};
 
@@ -143,7 +146,8 @@ int doctor_command(struct plan_request *request, bool consented, bool json, stru
 		return status_or_signal(EXIT_USAGE);
 	checks_run(&checks, plan);
 
-	cleanup_free char *report = json ? report_json(plan, &checks) : report_text(plan, &checks);
+	cleanup_free char *report =
+		json ? report_json(plan, &checks) : report_text(plan, &checks, language);
 
 	if (print_result(report, err) != EXIT_DONE)
 		return EXIT_FAILED;

@@ -48,8 +48,14 @@ static void add_field(struct page *page, const char *name, const char *text)
 {
 	if (!text || !*text)
 		return;
-	page_add(page, "   %-12s ", name);
+	page_add(page, "   ");
+	page_label(page, COLOUR_NONE, 13, name);
 	page_wrap(page, 16, "%s", text);
+}
+
+static void add_message(struct page *page, const char *name, const char *text)
+{
+	add_field(page, name, page_translate(page, text));
 }
 
 static char *environment_text(const struct planned_step *step)
@@ -78,21 +84,21 @@ static void add_step(struct page *page, const struct plan *plan, const struct pl
 	page_paint(page, COLOUR_BOLD, "%s", step->step->id);
 	if (yaml_get_text(node, "description"))
 		page_add(page, ": %s", yaml_get_text(node, "description"));
-	page_add(page, "%s\n", step->step->background ? " (beside the other steps)" : "");
+	page_add(page, step->step->background ? " (beside the other steps)\n" : "\n");
 	strv_foreach(line, &step->preview)
 		page_add(page, "   $ %s\n", line);
 	list_copies(plan, step, &copies);
 	strv_foreach(path, &copies)
 		add_field(page, "Copies", path);
 	add_field(page, "Environment", env);
-	add_field(page, "Time", limit_s && step->preview.count ? limit : length);
+	add_message(page, "Time", limit_s && step->preview.count ? limit : length);
 	if (step->limits.max_output != plan->limits.max_output)
 		add_field(page, "Most output", bytes_text(step->limits.max_output).text);
-	add_field(page, "Touches", touches(step));
-	add_field(page, "Touches too", step->also_touches);
-	add_field(page, "Cannot undo", cannot_undo(step));
+	add_message(page, "Touches", touches(step));
+	add_message(page, "Touches too", step->also_touches);
+	add_message(page, "Cannot undo", cannot_undo(step));
 	strv_foreach(note, &step->notes)
-		add_field(page, "Note", note);
+		add_message(page, "Note", note);
 }
 
 static void add_overview(struct page *page, const struct plan *plan)
@@ -103,7 +109,7 @@ static void add_overview(struct page *page, const struct plan *plan)
 	cleanup_free char *limits = limits_text(&plan->limits);
 	const struct machine *machine = &plan->machine;
 
-	page_paint(page, COLOUR_BOLD, "Collection plan, from kcollect " KCOLLECT_VERSION);
+	page_paint(page, COLOUR_BOLD, "Collection plan, from kcollect %s", KCOLLECT_VERSION);
 	page_add(page, ". Nothing has been collected or written.\n\n");
 	page_add(page, "Machine:     %s (%s, %s)\n", machine->host, machine->os ?: "Linux",
 		 machine->arch);
@@ -112,7 +118,7 @@ static void add_overview(struct page *page, const struct plan *plan)
 	page_add(page, "Total time:  %s\n", length);
 	page_add(page, "Writes to:   %s (/BUNDLE below)\n", path);
 	page_add(page, "Limits:      ");
-	page_wrap(page, 13, "%s", limits);
+	page_wrap(page, 13, "%s", page_translate(page, limits));
 	if (*command)
 		page_add(page, "Starts:      %s\n", command);
 	page_add(page, "Target:      %s, on CPUs %s\n", target, scope_value(&plan->scope, "cpus"));

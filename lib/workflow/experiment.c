@@ -151,9 +151,11 @@ static int run_trials(struct experiment *experiment, struct error *err)
 	return 0;
 }
 
-static int show_plan(const struct experiment *experiment, bool json, struct error *err)
+static int show_plan(const struct experiment *experiment, const struct run_request *request,
+		     struct error *err)
 {
-	cleanup_page struct page page = page_for(STDOUT_FILENO);
+	bool json = request->json;
+	cleanup_page struct page page = page_in(request->language, STDOUT_FILENO);
 	cleanup_json cJSON *object = json ? experiment_dry_run_json(experiment) : NULL;
 	cleanup_free char *text = json ? json_text(object, true) : NULL;
 
@@ -215,7 +217,7 @@ int experiment_command(struct experiment_request *request, struct error *err)
 	if (experiment_plan(&experiment, err) < 0)
 		return status_or_signal(EXIT_USAGE);
 	if (run->dry_run)
-		return show_plan(&experiment, run->json, err);
+		return show_plan(&experiment, run, err);
 	if (run->resume)
 		experiment_record_target(&experiment);
 	else if (experiment_create(&experiment, err) < 0)

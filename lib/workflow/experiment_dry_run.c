@@ -61,8 +61,10 @@ void experiment_dry_run_text(struct page *page, const struct experiment *experim
 	page_add(page, " of %s.\n\nOrder:       ", overview);
 	page_wrap(page, 13, "%s", order);
 	page_add(page, "Each time:   ");
-	page_wrap(page, 13, "%sapply, wait %s, capture as below, restore",
-		  design->is_manual ? "wait for the engineer, " : "",
+	page_wrap(page, 13,
+		  design->is_manual
+			  ? "wait for the engineer, apply, wait %s, capture as below, restore"
+			  : "apply, wait %s, capture as below, restore",
 		  seconds_text(design->settle_s).text);
 	array_foreach(variant, design->variants, design->count) {
 		cleanup_free char *apply = line_of(experiment, variant, variant->apply);

@@ -25,7 +25,7 @@ static void list_left(const struct fleet *fleet, bool unfetched, struct strv *na
 
 static int ask_and_fetch(struct fleet *fleet, struct error *err)
 {
-	cleanup_page struct page page = page_for(STDERR_FILENO);
+	cleanup_page struct page page = page_in(fleet->request->run.language, STDERR_FILENO);
 	cleanup_strv struct strv names = {};
 	const cJSON *listing;
 
@@ -35,7 +35,7 @@ static int ask_and_fetch(struct fleet *fleet, struct error *err)
 		return 0;
 	fleet_add_listing(&page, fleet);
 	page_print(&page, STDERR_FILENO);
-	if (!fleet->request->run.consented && !(terminal_can_ask() && pack_ask()))
+	if (!fleet->request->run.consented && !(terminal_can_ask() && pack_ask(page.language)))
 		return 0;
 	return fleet_play(fleet, FLEET_FETCH, &names, err);
 }
@@ -142,7 +142,7 @@ static int resume(struct fleet *fleet, struct error *err)
 /* Ansible is asked only for the hosts' names, and reaches none of them. */
 static int show_plan(struct fleet *fleet, struct error *err)
 {
-	cleanup_page struct page page = page_for(STDOUT_FILENO);
+	cleanup_page struct page page = page_in(fleet->request->run.language, STDOUT_FILENO);
 	cleanup_free char *scratch = folder_make_scratch(err);
 
 	if (!scratch)

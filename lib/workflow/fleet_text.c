@@ -54,7 +54,7 @@ static void add_files(struct page *page, const struct fleet *fleet, const char *
 
 		if (!streq(about, last_about)) {
 			page_add(page, "  ");
-			prose_add(page, 2, "%s", last_about = about);
+			prose_add(page, 2, "%s", page_translate(page, last_about = about));
 		}
 		page_add(page, "%12s  %s",
 			 bytes_text((uint64_t)json_get_number(file, "bytes", 0)).text, name);
@@ -71,9 +71,9 @@ static void add_files(struct page *page, const struct fleet *fleet, const char *
 void fleet_add_listing(struct page *page, const struct fleet *fleet)
 {
 	int count = cJSON_GetArraySize(fleet->listings);
-	cleanup_free char *heading =
-		xasprintf("Files that would leave %d %s, with their sizes in all:", count,
-			  plural((size_t)count, "host", "hosts"));
+	cleanup_free char *heading = language_format(
+		page->language, "Files that would leave %d %s, with their sizes in all:", count,
+		plural((size_t)count, "host", "hosts"));
 
 	add_files(page, fleet, "contents", heading);
 	add_files(page, fleet, "left_out", "Files that do not leave:");
@@ -153,8 +153,11 @@ void fleet_add_plan(struct page *page, const struct fleet *fleet)
 	page_add(page, "2. Its clock is read.\n3. $ kcollect run --start-at TIME -r %s %s\n",
 		 request->run.plan.recipe.name ?: "default", run);
 	page_add(page, "4. The files are listed here, for consent.\n5. $ kcollect pack %s\n", pack);
-	page_add(page, "6. The archive is fetched and verified%s.\n\n",
-		 request->keep ? "" : ", and the folder is removed");
+	page_add(
+		page,
+		request->keep
+			? "6. The archive is fetched and verified.\n\n"
+			: "6. The archive is fetched and verified, and the folder is removed.\n\n");
 	page_wrap(page, 0,
 		  "`kcollect run --dry-run` on one of them has the commands of step 3, and "
 		  "`kcollect fleet --print-playbook` all the others.");

@@ -142,9 +142,12 @@ int pack_prepare(struct pack *pack, const struct bundle *bundle, const struct pa
 	return outgoing_survey(&pack->outgoing, bundle, &policy, err);
 }
 
-bool pack_ask(void)
+bool pack_ask(const struct language *language)
 {
-	return terminal_confirm("Does the customer agree to hand these over?");
+	cleanup_free char *question =
+		language_format(language, "Does the customer agree to hand these over?");
+
+	return terminal_confirm(question);
 }
 
 /* Under sudo, the engineer must be able to copy the tarball away as themselves. */

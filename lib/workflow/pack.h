@@ -14,6 +14,7 @@ struct pack_options {
 	bool anonymize;
 	const char *map; /* for `anonymize`; by default beside the bundle */
 	const char *approved_by;
+	const struct language *language; /* of the list and the question */
 	struct strv words, rule_files, exclude, include;
 };
 
@@ -45,7 +46,7 @@ int pack_prepare(struct pack *pack, const struct bundle *bundle, const struct pa
 		 const struct pack_place *place, struct error *err);
 /* Finds out, without writing, whether the archive can go where it is meant to. */
 int pack_check_destination(const struct pack *pack, struct error *err);
-bool pack_ask(void);
+bool pack_ask(const struct language *language);
 /* `asked`: consent was given on the terminal. The archive gets its name only once it is whole. */
 int pack_write(struct pack *pack, bool asked, struct error *err);
 void pack_free(struct pack *pack);

@@ -47,7 +47,7 @@ static int print_json(const struct pack *pack, const char *bundle, bool written,
 
 static int list(struct pack *pack, struct error *err)
 {
-	cleanup_page struct page page = page_for(STDOUT_FILENO);
+	cleanup_page struct page page = page_in(pack->options->language, STDOUT_FILENO);
 
 	pack_add_listing(&page, pack);
 	return print_result(page.text.data, err);
@@ -55,7 +55,7 @@ static int list(struct pack *pack, struct error *err)
 
 static int ask_and_write(struct pack *pack, bool consented, struct error *err)
 {
-	cleanup_page struct page page = page_for(STDERR_FILENO);
+	cleanup_page struct page page = page_in(pack->options->language, STDERR_FILENO);
 
 	pack_add_listing(&page, pack);
 	page_print(&page, STDERR_FILENO);
@@ -64,7 +64,7 @@ static int ask_and_write(struct pack *pack, bool consented, struct error *err)
 		error_hint(err, "once the customer agrees to the files above, add --yes");
 		return EXIT_USAGE;
 	}
-	if (!consented && !pack_ask()) {
+	if (!consented && !pack_ask(page.language)) {
 		error_set(err, "nothing was packed");
 		return status_or_signal(EXIT_FAILED);
 	}

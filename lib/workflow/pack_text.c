@@ -1,6 +1,7 @@
 /* What `pack` shows: the list that the customer approves, and the result. */
 #include "base/text.h"
 #include "base/units.h"
+#include "base/width.h"
 #include "workflow/pack.h"
 
 enum {
@@ -26,18 +27,26 @@ static void add_text(struct page *page, unsigned indent, const char *text)
 	page_wrap(page, indent, "%s", line);
 }
 
+static void add_message(struct page *page, unsigned indent, const char *text)
+{
+	add_text(page, indent, page_translate(page, text));
+}
+
 static void add_row(struct page *page, const char *size, const char *kind, const char *name)
 {
 	cleanup_free char *shown = text_one_line(name, LONGEST_NAME);
 
-	page_add(page, "%12s  %-7s  %s\n", size, kind, shown);
+	page_add(page, "%12s  ", size);
+	page_label(page, COLOUR_NONE, 9, kind);
+	page_add(page, "%s\n", shown);
 }
 
 static void add_remark(struct page *page, enum colour colour, const char *head, const char *text)
 {
+	head = page_translate(page, head);
 	page_add(page, "%*s", REMARK_COLUMN, "");
 	page_paint(page, colour, "%s", head);
-	add_text(page, REMARK_COLUMN + (unsigned)strlen(head), text);
+	add_text(page, REMARK_COLUMN + (unsigned)width_of(head), text);
 }
 
 static void add_heading(struct page *page, const char *text)
@@ -52,7 +61,7 @@ static void add_warning(struct page *page, const char *text)
 {
 	page_paint(page, COLOUR_WARNING, "Warning:");
 	page_add(page, " ");
-	add_text(page, sizeof("Warning:"), text);
+	add_message(page, sizeof("Warning:"), text);
 }
 
 static const char *group_of(const struct outgoing_file *file)
@@ -82,13 +91,15 @@ static void add_file(struct page *page, const struct outgoing_file *file)
 		add_remark(page, COLOUR_GOOD, "masked: ", masked);
 	if (file->unchecked)
 		add_remark(page, COLOUR_BAD, "NOT CHECKED: ",
-			   file->kind == CONTENT_ARCHIVE ? "its binary parts go as they are"
-							 : "it goes as it is");
+			   page_translate(page, file->kind == CONTENT_ARCHIVE
+							? "its binary parts go as they are"
+							: "it goes as it is"));
 }
 
 static void add_going(struct page *page, const struct pack *pack)
 {
-	cleanup_free char *heading = xasprintf("Files that leave this machine, as %s:", pack->top);
+	cleanup_free char *heading =
+		language_format(page->language, "Files that leave this machine, as %s:", pack->top);
 	cleanup_free const struct outgoing_file **going =
 		xcalloc(pack->outgoing.count, sizeof(*going));
 	size_t count = 0;
@@ -102,7 +113,7 @@ static void add_going(struct page *page, const struct pack *pack)
 	for (size_t i = 0; i < count; i++) {
 		if (!i || !streq(group_of(going[i - 1]), group_of(going[i]))) {
 			page_add(page, "  ");
-			add_text(page, 2, group_of(going[i]));
+			add_message(page, 2, group_of(going[i]));
 		}
 		add_file(page, going[i]);
 		bytes += going[i]->bytes;
@@ -120,13 +131,14 @@ static void add_members(struct page *page, const struct outgoing_file *file)
 			xasprintf("%s/%s", file->path, json_get_string(member, "file"));
 
 		add_row(page, "", "member", name);
-		add_remark(page, COLOUR_NONE, "", json_get_string(member, "reason"));
+		add_remark(page, COLOUR_NONE, "",
+			   page_translate(page, json_get_string(member, "reason")));
 	}
 }
 
 static void add_staying(struct page *page, const struct outgoing *outgoing)
 {
-	cleanup_page struct page rows = { .columns = page->columns };
+	cleanup_page struct page rows = { .columns = page->columns, .language = page->language };
 	bool may_include = false;
 
 	array_foreach(file, outgoing->files, outgoing->count) {
@@ -137,15 +149,15 @@ static void add_staying(struct page *page, const struct outgoing *outgoing)
 		/* The kind is known only of a file that was read. */
 		add_row(&rows, bytes_text(file->bytes).text,
 			file->unchecked ? pack_file_kind(file) : "", file->path);
-		add_remark(&rows, COLOUR_NONE, "", file->held_back);
+		add_remark(&rows, COLOUR_NONE, "", page_translate(page, file->held_back));
 		may_include |= file->unchecked;
 	}
 	if (!rows.text.length)
 		return;
-	add_heading(page, "Files that stay behind:");
+	add_heading(page, page_translate(page, "Files that stay behind:"));
 	page_add(page, "%s\n", rows.text.data);
 	if (may_include)
-		add_text(page, 0, "To send a file that cannot be checked, add --include NAME.");
+		add_message(page, 0, "To send a file that cannot be checked, add --include NAME.");
 }
 
 static void add_policy(struct page *page, const struct pack *pack)
@@ -157,10 +169,10 @@ static void add_policy(struct page *page, const struct pack *pack)
 				    pack->map_path)
 			: NULL;
 
-	add_text(page, 0,
-		 text
-			 ?: "Credentials are masked. Host names, addresses and user names "
-			    "are not: --anonymize replaces those too.");
+	add_message(page, 0,
+		    text
+			    ?: "Credentials are masked. Host names, addresses and user names "
+			       "are not: --anonymize replaces those too.");
 }
 
 void pack_add_listing(struct page *page, struct pack *pack)

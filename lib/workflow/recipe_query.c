@@ -113,15 +113,20 @@ static int check_rules(const char *name, struct strbuf *text, struct error *err)
 	return 0;
 }
 
-/* `rules` is all of them, as YAML documents, and `rules/NAME` one file. So is `compare`. */
-static bool show_rules(const char *name, struct strbuf *text)
+/* `rules` is all of them, as YAML documents, and `rules/NAME` one file. So are the other folders.
+ */
+static bool show_data(const char *name, struct strbuf *text)
 {
 	cleanup_free char *path = xasprintf("%s.yaml", name), *folder = xasprintf("%s/", name);
 
-	for (const struct embedded_file *file = embedded_files; file->path; file++)
-		if ((text_after(file->path, "rules/") || text_after(file->path, "compare/")) &&
+	for (const struct embedded_file *file = embedded_files; file->path; file++) {
+		bool is_catalogue = text_after(file->path, "lang/"); /* whose files add up to one */
+
+		if ((is_catalogue || text_after(file->path, "rules/") ||
+		     text_after(file->path, "compare/")) &&
 		    (text_after(file->path, folder) || streq(path, file->path)))
-			strbuf_add_item(text, "---\n", file->text);
+			strbuf_add_item(text, is_catalogue ? "\n" : "---\n", file->text);
+	}
 	return text->length > 0;
 }
 
@@ -155,7 +160,7 @@ int recipe_query_show(const struct recipe_query *query, struct strbuf *text, str
 		strbuf_add(text, embedded_text(REDACT_RULES));
 		return 0;
 	}
-	if (show_rules(name, text))
+	if (show_data(name, text))
 		return 0;
 	if (!query->is_resolved)
 		return read_source(name, text, err);

@@ -85,7 +85,7 @@ static void add_html(const struct draft *draft, const struct analysis *analysis,
 		     const struct shelf *shelf, const struct annotations *annotations)
 {
 	cleanup_free char *way = way_to_files(shelf, draft->request->output);
-	cleanup_html struct html html = {};
+	cleanup_html struct html html = { .language = draft->request->language };
 	cleanup_json cJSON *annotated = annotations_json(annotations, false);
 
 	report_html(&html, &analysis->dataset, &analysis->verdict, annotated, way);
@@ -97,6 +97,7 @@ static void add_text(const struct draft *draft, const struct analysis *analysis,
 {
 	struct page *page = draft->page;
 
+	page->language = annotations->count ? NULL : draft->request->language;
 	page_add(page, "%s", page->text.length ? "\n\n" : "");
 	if (!annotations->count) {
 		report_text(page, &analysis->dataset, &analysis->verdict,
@@ -135,6 +136,7 @@ static int add_experiment(const struct draft *draft, const struct shelf *shelf, 
 		study_html(&html, &study);
 		strbuf_add(&page->text, strbuf_text(&html.text));
 	} else {
+		page->language = NULL;
 		page_add(page, "%s", page->text.length ? "\n\n" : "");
 		study_text(page, &study, false);
 	}

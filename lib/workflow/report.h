@@ -1,8 +1,7 @@
 /* `kcollect report`. */
 #pragma once
 
-#include "base/error.h"
-#include "base/strv.h"
+#include "base/language.h"
 
 enum report_format {
 	REPORT_TEXT,
@@ -15,7 +14,8 @@ struct report_request {
 	const struct strv *bundles, *rule_files;
 	const struct strv *functions, *symbol_folders, *source_folders; /* each may be empty */
 	enum report_format format;
-	const char *output; /* NULL for stdout */
+	const char *output;              /* NULL for stdout */
+	const struct language *language; /* of one bundle's findings */
 	double min_percent;
 	bool each; /* several bundles get a report each, and not one together */
 };

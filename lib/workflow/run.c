@@ -47,9 +47,10 @@ void plan_request_complete(struct plan_request *request, bool consented, bool ma
 		request->confirm_tool = ask_about_tool;
 }
 
-static int show_plan(const struct plan *plan, bool json, struct error *err)
+static int show_plan(const struct plan *plan, const struct run_request *request, struct error *err)
 {
-	cleanup_page struct page page = page_for(STDOUT_FILENO);
+	bool json = request->json;
+	cleanup_page struct page page = page_in(request->language, STDOUT_FILENO);
 	cleanup_json cJSON *object = json ? dry_run_json(plan) : NULL;
 	cleanup_free char *text = json ? json_text(object, true) : NULL;
 
@@ -70,7 +71,7 @@ static enum exit_status status_of(const struct bundle *bundle)
 static int offer_pack(const struct run_request *request, struct pack *pack,
 		      const struct bundle *bundle, struct console *console, struct error *err)
 {
-	cleanup_page struct page page = page_for(STDERR_FILENO);
+	cleanup_page struct page page = page_in(request->language, STDERR_FILENO);
 
 	if (!request->pack || signals_stop_signal() || !ledger_has_data(bundle))
 		return 0;
@@ -82,7 +83,7 @@ static int offer_pack(const struct run_request *request, struct pack *pack,
 	console_say(console, &page);
 	if (!request->consented) {
 		console_drain(console);
-		if (!terminal_can_ask() || !pack_ask())
+		if (!terminal_can_ask() || !pack_ask(page.language))
 			return 0;
 	}
 	if (pack_write(pack, !request->consented, err) < 0)
@@ -153,11 +154,11 @@ static char *result_text(const struct run_request *request, const struct bundle 
 int run_collect(const struct run_request *request, struct plan *plan, struct bundle *bundle,
 		struct error *err)
 {
-	cleanup_page struct page page = page_for(STDERR_FILENO);
+	cleanup_page struct page page = page_in(request->language, STDERR_FILENO);
 	cleanup_pack struct pack pack = { .reserve = { plan->limits.reserve, .is_given = true } };
 	struct console console;
 
-	console_open(&console, plan, !request->quiet && !request->json);
+	console_open(&console, plan, request->language, !request->quiet && !request->json);
 	run_text_announce(&page, plan);
 	console_say(&console, &page);
 
@@ -171,7 +172,7 @@ int run_collect(const struct run_request *request, struct plan *plan, struct bun
 	console_say(&console, &page);
 
 	bool reports = finished && signals_urgency() < URGENCY_HURRY && ledger_has_data(bundle);
-	cleanup_page struct page shown = page_for(STDOUT_FILENO);
+	cleanup_page struct page shown = page_in(request->language, STDOUT_FILENO);
 	bool on_stdout = request->verdict_is_result && !request->json;
 	cleanup_json cJSON *report =
 		reports ? bundle_report(bundle, on_stdout ? &shown : &page) : NULL;
@@ -194,7 +195,7 @@ int run_collect(const struct run_request *request, struct plan *plan, struct bun
 static int say_finished(const struct run_request *request, const struct bundle *bundle,
 			struct error *err)
 {
-	cleanup_page struct page page = page_for(STDERR_FILENO);
+	cleanup_page struct page page = page_in(request->language, STDERR_FILENO);
 	cleanup_free char *result = result_text(request, bundle, NULL, NULL);
 
 	page_add(&page, "The bundle is already finished: there is nothing to resume%s.\n",
@@ -234,7 +235,7 @@ static int resume_command(const struct run_request *request, struct error *err)
 	    limits_check_room(&plan->limits, bundle.path, err) < 0)
 		return status_or_signal(EXIT_USAGE);
 	if (request->dry_run)
-		return show_plan(plan, request->json, err);
+		return show_plan(plan, request, err);
 
 	signals_watch();
 	if (reopen_bundle(&bundle, plan, &details, err) < 0)
@@ -297,7 +298,7 @@ int run_command(struct run_request *request, struct error *err)
 	if (status != EXIT_DONE)
 		return status;
 	if (request->dry_run)
-		return show_plan(plan, request->json, err);
+		return show_plan(plan, request, err);
 
 	signals_watch();
 	if (schedule_await(&request->schedule, &plan, err) < 0)

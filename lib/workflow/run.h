@@ -12,6 +12,7 @@ struct run_request {
 	const char *resume; /* the bundle to finish, or NULL */
 	struct pack_options pack_options;
 	struct schedule schedule;
+	const struct language *language;
 	bool dry_run, pack, consented, quiet, json;
 	/* Optional. Any exit status but EXIT_DONE ends the command before a bundle is made. */
 	int (*check_plan)(const struct plan *plan, struct error *err);

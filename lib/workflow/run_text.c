@@ -36,7 +36,8 @@ void run_text_processes(struct page *page, const struct target *target)
 		bool busiest = member->stat.pid == target->busiest && target->count > 1;
 
 		page_add(page, "  %7d  %s%s\n", member->stat.pid,
-			 member->hidden ? "(hidden)" : line, busiest ? "  (busiest)" : "");
+			 member->hidden ? page_translate(page, "(hidden)") : line,
+			 busiest ? page_translate(page, "  (busiest)") : "");
 		shown++;
 	}
 	if (shown < target->count)
@@ -83,7 +84,7 @@ void run_text_announce(struct page *page, const struct plan *plan)
 	cleanup_strbuf struct strbuf ids = {};
 
 	page_paint(page, COLOUR_BOLD, "Target: ");
-	page_add(page, "%s", target);
+	page_add(page, "%s", page_translate(page, target));
 	if (plan->target.request->kind != TARGET_MACHINE)
 		page_add(page, ", on CPUs %s", scope_value(&plan->scope, "cpus"));
 	page_add(page, "\n");

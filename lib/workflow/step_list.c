@@ -4,13 +4,11 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "base/width.h"
 
 enum {
-	LONGEST_MOMENT_S = 600
-};
-
-enum {
-	WIDEST_ID = 20
+	LONGEST_MOMENT_S = 600,
+	WIDEST_ID = 20,
 };
 
 struct step_list step_list_for(struct page *page, const struct plan *plan, int word_width)
@@ -32,18 +30,19 @@ void step_list_add(const struct step_list *list, const char *id, enum colour col
 		   const char *word, const char *text)
 {
 	page_add(list->page, "  %-*s  ", list->id_width, id);
-	page_paint(list->page, colour, "%s", word);
-	if (*text)
-		page_add(list->page, "%*s", MAX(list->word_width - (int)strlen(word), 0) + 2, "");
-	page_wrap(list->page, indent_of(list), "%s", text);
+	page_label(list->page, colour, *text ? (unsigned)list->word_width : 0, word);
+	page_add(list->page, "%s", *text ? "  " : "");
+	page_wrap(list->page, indent_of(list), "%s", page_translate(list->page, text));
 }
 
 void step_list_more(const struct step_list *list, const char *prefix, const char *text)
 {
 	if (!text)
 		return;
+	prefix = page_translate(list->page, prefix);
 	page_add(list->page, "%*s%s", (int)indent_of(list), "", prefix);
-	page_wrap(list->page, indent_of(list) + (unsigned)strlen(prefix), "%s", text);
+	page_wrap(list->page, indent_of(list) + (unsigned)width_of(prefix), "%s",
+		  page_translate(list->page, text));
 }
 
 char *step_length_text(const struct planned_step *step)
@@ -68,7 +67,9 @@ char *plan_length_text(const struct plan *plan)
 					 seconds_text(planned_step_timeout_s(step)).text);
 	if (!plan_seconds(plan))
 		return xstrdup("a moment");
-	return xasprintf("about %s", seconds_text(plan_seconds(plan)).text);
+	return xasprintf("about %s%s", seconds_text(plan_seconds(plan)).text,
+			 plan->request->attach ? ", and the time that the JVMs take to answer"
+					       : "");
 }
 
 void step_list_add_skipped(struct page *page, const struct plan *plan)
@@ -89,7 +90,7 @@ void step_list_add_skipped(struct page *page, const struct plan *plan)
 		page_wrap(page, 4, "%s: %s", ids.data, skip->reason);
 		if (skip->fix) {
 			page_add(page, "    fix: ");
-			page_wrap(page, 9, "%s", skip->fix);
+			page_wrap(page, 9, "%s", page_translate(page, skip->fix));
 		}
 	}
 }

@@ -23,12 +23,11 @@ static int run_tracer(struct run_request *request, const struct builtin *builtin
 
 static int write_out(const char *name, const char *path, struct error *err)
 {
-	const struct embedded_file *file = embedded_find(embedded_runtimes, name);
 	cleanup_sink struct sink sink = SINK_CLOSED;
 
 	if (sink_open(&sink, path, err) < 0)
 		return EXIT_FAILED;
-	strbuf_add_bytes(&sink.text, file->text, file->bytes);
+	embedded_unpack(embedded_runtimes, name, &sink.text);
 	return sink_finish(&sink, err) < 0 ? EXIT_FAILED : EXIT_DONE;
 }
 

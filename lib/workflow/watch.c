@@ -168,7 +168,7 @@ static int keep_watch(struct watch *watch, struct error *err)
 
 static int show_plan(const struct watch *watch, const struct strv *readings, struct error *err)
 {
-	cleanup_page struct page page = page_for(STDOUT_FILENO);
+	cleanup_page struct page page = page_in(watch->request->run.language, STDOUT_FILENO);
 
 	if (watch->request->run.json) {
 		cleanup_json cJSON *object = dry_run_json(watch->plan);

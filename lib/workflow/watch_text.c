@@ -70,10 +70,10 @@ static void warn_of_bystanders(struct page *page, const struct target *target)
 		*(streq(member->stat.comm, target->request->text) ? &exact : &others) +=
 			member->named;
 	if (exact && others)
-		prose_labelled(
-			page, 0, "Note:      ",
-			"some of these have the name only in their command line. While one of "
-			"them lives, the target has not gone.");
+		prose_labelled(page, 0, "Note:      ",
+			       page_translate(page, "some of these have the name only in their "
+						    "command line. While one of "
+						    "them lives, the target has not gone."));
 }
 
 void watch_describe(struct page *page, const struct watch *watch, const struct strv *readings)
@@ -91,15 +91,16 @@ void watch_describe(struct page *page, const struct watch *watch, const struct s
 	cleanup_strv struct strv triggers = {};
 
 	list_triggers(request, &triggers);
-	prose_labelled(page, 0, "Watches:   ", target);
+	prose_labelled(page, 0, "Watches:   ", page_translate(page, target));
 	if (!request->run.dry_run)
 		run_text_processes(page, &watch->plan->target);
 	warn_of_bystanders(page, &watch->plan->target);
 	for (size_t i = 0; i < triggers.count; i++)
-		prose_labelled(page, 0, i ? "       or: " : "Waits for: ", triggers.items[i]);
+		prose_labelled(page, 0, i ? "       or: " : "Waits for: ",
+			       page_translate(page, triggers.items[i]));
 	prose_labelled(page, 0, "Now:       ", *now ? now : NULL);
-	prose_labelled(page, 0, "Then:      ", action);
-	prose_labelled(page, 0, "Ends:      ", ending);
+	prose_labelled(page, 0, "Then:      ", page_translate(page, action));
+	prose_labelled(page, 0, "Ends:      ", page_translate(page, ending));
 	if (!request->run.dry_run)
 		run_text_warnings(page, watch->plan, "");
 }

@@ -43,6 +43,21 @@ const CHECKS = {
     assert.equal(await text('.range'), '10:00 – 20:00');
   },
 
+  async chinese() {
+    const titles = () => page.locator('.finding h3').allInnerTexts();
+    const english = await titles();
+    await press('#verdict', '中文');
+    assert.match(await text('.summary'), /占用了本机 8 个 CPU 中的/);
+    assert.match(await text('#verdict'), /警告\s+A cause[^]*建议\s+Mend it[^]*症状\s+A symptom/);
+    assert.equal((await titles()).length, english.length);
+    await press('#verdict', 'English');
+    assert.deepEqual(await titles(), english);
+  },
+
+  async opensInChinese() {
+    assert.match(await text('.summary'), /占用了本机 8 个 CPU 中的/);
+  },
+
   async cursor() {
     await point(chart('CPU used').locator('.u-over'), 0.5);
     const moment = await chart('CPU used').locator('.clock').innerText();

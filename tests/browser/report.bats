@@ -56,6 +56,12 @@ check() {
 	node "$BATS_TEST_DIRNAME/checks.js" "$1" "${2:-$BATS_FILE_TMPDIR/report.html}"
 }
 
+@test "page: the verdict is there in Chinese too, and --lang makes that the first" {
+	check chinese
+	"$KCOLLECT" report "$BATS_FILE_TMPDIR/bundle" --lang zh -o zh.html
+	check opensInChinese "$PWD/zh.html"
+}
+
 @test "page: a drag zooms every chart, and a spike of one sample is kept" {
 	check zoom
 }

@@ -11,6 +11,14 @@ enum {
 	MOST_FRAMES = 4
 };
 
+#ifndef FUZZ_REPLAY
+/* libelf loses some bytes of a damaged string table. The tests find leaks of sound files. */
+const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identifier,cert-dcl*)
+{
+	return "leak:libelf.so";
+}
+#endif
+
 static void unwind_from(const struct image *image, uint64_t address, const uint8_t *stack,
 			size_t size)
 {

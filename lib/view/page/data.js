@@ -52,6 +52,8 @@ import { pageData } from './layout.js';
  * @property {?string} text
  * @property {number} is_cut
  *
+ * @typedef {Pick<Report, 'summary' | 'findings' | 'unchecked' | 'warnings'>} Verdict
+ *
  * @typedef {object} Report
  * @property {string} name
  * @property {string} version
@@ -61,6 +63,7 @@ import { pageData } from './layout.js';
  * @property {number} checked_count
  * @property {{reason: string, ids: string[]}[]} unchecked
  * @property {string[]} warnings
+ * @property {Verdict & {is_chosen: number, words: Record<string, string>}} chinese
  * @property {any} manifest docs/bundle.md
  * @property {any} system docs/system.md; or null
  * @property {?string} system_file

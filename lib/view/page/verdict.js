@@ -1,6 +1,6 @@
 // The verdict: what is wrong with the capture, the summary, the findings, and what is not known.
 import { metrics, report } from './data.js';
-import { bar, el, note } from './dom.js';
+import { bar, button, el, fill, note } from './dom.js';
 import { tile } from './figures.js';
 import { counted, named, quantity } from './format.js';
 import { isPlace, linkTo } from './places.js';
@@ -17,6 +17,16 @@ const HEADLINES = Object.entries({
   ipc: 'IPC',
   'topdown.backend_bound': 'Back-end bound',
 });
+
+let isChinese =
+  report.chinese.is_chosen > 0 || /^zh(-CN|-SG|-Hans.*)?$/i.test(navigator.language);
+
+/** @returns {import('./data.js').Verdict} */
+const verdict = () => (isChinese ? report.chinese : report);
+
+/** In the reader's language. @param {string} english @param {string} value for its {value} */
+const say = (english, value = '') =>
+  ((isChinese && report.chinese.words[english]) || english).replace('{value}', () => value);
 
 /** Where evidence can be seen, from the most telling place down. @param {Evidence} evidence */
 function whereToSee({ metric, series, file }) {
@@ -53,14 +63,14 @@ function evidenceRow(evidence) {
       el('code', { title: file ? `From ${file}` : '' }, metric),
       el('b', {}, named(metric, value, unit)),
       el('small', {}, bound),
-      el('span', {}, `${kind} →`),
+      el('span', {}, `${say(kind)} →`),
     ),
   );
 }
 
 /** @param {string} label @param {import('./dom.js').Child} text */
 const labelled = (label, text) =>
-  text && el('div', 'labelled', el('b', {}, label), el('div', {}, text));
+  text && el('div', 'labelled', el('b', {}, say(label)), el('div', {}, text));
 
 /** @param {Finding} finding @returns {HTMLElement} */
 function findingCard(finding) {
@@ -85,7 +95,7 @@ function findingCard(finding) {
       'span',
       'share',
       bar([{ percent: explains_percent, colour: symptom_of ? 'faint' : severity }]),
-      `${quantity(Math.round(explains_percent), 'percent')} of its time`,
+      say('{value} of its time', quantity(Math.round(explains_percent), 'percent')),
     );
   return el(
     'article',
@@ -96,7 +106,7 @@ function findingCard(finding) {
       el(
         'span',
         `badge ${symptom_of ? 'dim' : severity}`,
-        symptom_of ? 'symptom' : isWeakness ? 'weak capture' : severity,
+        say(symptom_of ? 'symptom' : isWeakness ? 'weak capture' : severity),
       ),
       el('span', {}, title),
       el('code', 'dim grow', id),
@@ -121,40 +131,65 @@ function findingCard(finding) {
         why && note(why),
       ),
     ),
-    report.findings.filter((other) => other.symptom_of === id).map(findingCard),
+    verdict()
+      .findings.filter((other) => other.symptom_of === id)
+      .map(findingCard),
   );
 }
 
 function notChecked() {
-  if (!report.unchecked.length) return [];
+  if (!verdict().unchecked.length) return [];
   return [
-    el('h3', {}, 'Not checked'),
+    el('h3', {}, say('Not checked')),
     el(
       'div',
       'missing',
-      report.unchecked.map(({ ids, reason }) =>
+      verdict().unchecked.map(({ ids, reason }) =>
         el('p', {}, el('b', {}, `${ids.join(', ')}: `), reason),
       ),
     ),
   ];
 }
 
-export function verdictSection() {
-  const causes = report.findings.filter(({ symptom_of }) => !symptom_of);
+function verdictParts() {
+  const causes = verdict().findings.filter(({ symptom_of }) => !symptom_of);
   const aboutCapture = causes.filter(({ id }) => id.startsWith('capture.'));
   const tiles = HEADLINES.flatMap(([name, label]) => {
     const metric = metrics.get(name);
-    return metric ? tile(label, metric) : [];
+    return metric ? tile(say(label), metric) : [];
   });
   return [
     ...aboutCapture.map(findingCard),
-    el('p', 'summary', report.summary),
+    el('p', 'summary', verdict().summary),
     el('div', 'tiles', tiles),
     ...causes.filter((finding) => !aboutCapture.includes(finding)).map(findingCard),
     !causes.length &&
       report.checked_count > 0 &&
-      note(`${counted(report.checked_count, 'cause')} could be checked, and none was found.`),
-    ...report.warnings.map((text) => el('p', 'missing warning', el('b', {}, 'Warning: '), text)),
+      note(
+        isChinese
+          ? say('{value} causes could be checked, and none was found.', `${report.checked_count}`)
+          : `${counted(report.checked_count, 'cause')} could be checked, and none was found.`,
+      ),
+    ...verdict().warnings.map((text) =>
+      el('p', 'missing warning', el('b', {}, say('Warning: ')), text),
+    ),
     ...(report.only_looks_closer ? [] : notChecked()),
   ];
+}
+
+export function verdictSection() {
+  const body = el('div');
+  const other = button('', () => {
+    isChinese = !isChinese;
+    show();
+  });
+  const show = () => {
+    other.textContent = isChinese ? 'English' : '中文';
+    body.lang = isChinese ? 'zh-CN' : 'en';
+    fill(body, verdictParts());
+  };
+
+  other.className = 'language';
+  show();
+  return [other, body];
 }

@@ -1,0 +1,55 @@
+#include "language_options.h"
+
+#include <unistd.h>
+
+#include "base/terminal.h"
+#include "base/text.h"
+
+enum {
+	LONGEST_LOCALE = 100
+};
+
+const struct option_spec language_options[] = {
+	{ "lang", 0, "LANG", "en, or zh for Chinese (default: by the locale)", false },
+	{ "translations", 0, "FILE", "other Chinese texts; see `recipe show lang/zh`", true },
+	{},
+};
+
+/* In ASCII, which is all that such a terminal is sure to show. A log is spared it. */
+static void explain_english(const char *locale)
+{
+	cleanup_page struct page page = page_for(STDERR_FILENO);
+	cleanup_free char *name = text_one_line(locale, LONGEST_LOCALE);
+
+	if (!isatty(STDERR_FILENO))
+		return;
+	page_paint(&page, COLOUR_WARNING, "kcollect:");
+	page_add(&page,
+		 " this is in English, since its Chinese is UTF-8 and the locale %s is not\n"
+		 "  add --lang zh on a UTF-8 terminal, or pipe that through `iconv -f UTF-8 -t "
+		 "GB18030`\n",
+		 name);
+	page_print(&page, STDERR_FILENO);
+}
+
+int language_options_read(struct language **language, const struct arguments *arguments,
+			  struct error *err)
+{
+	const char *given = arguments_value(arguments, "lang");
+	struct locale_wish wish = language_of_locale();
+
+	if (!given && arguments_have(arguments, "translations"))
+		given = LANGUAGE_CHINESE;
+	if (given && language_named(given, &wish.language, err) < 0)
+		return error_wrap(err, "--lang");
+	if (wish.language && wish.other_charset && !given) {
+		explain_english(wish.other_charset);
+		return 0;
+	}
+	*language = wish.language ? language_new(wish.language) : NULL;
+	array_foreach(option, arguments->options, *language ? arguments->count : 0)
+		if (streq(option->name, "translations") &&
+		    language_add_file(*language, option->value, err) < 0)
+			return -1;
+	return 0;
+}

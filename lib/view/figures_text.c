@@ -1,0 +1,90 @@
+/* The main figures of a report, a line for each subject of which anything is known. */
+#include "base/text.h"
+#include "dataset/unit.h"
+#include "view/prose.h"
+#include "view/report.h"
+
+enum {
+	LABEL_COLUMNS = 10,
+	MOST_ON_A_LINE = 5,
+};
+
+/* The label of our own counters' top-down, which stands under devkit's where both ran. */
+#define SECOND_OPINION "kcollect"
+
+/* clang-format off */
+#define LEVEL_ONE(source) {                                         \
+	{ source "topdown.retiring", "retiring" },                  \
+	{ source "topdown.frontend_bound", "front end" },           \
+	{ source "topdown.bad_speculation", "bad speculation" },    \
+	{ source "topdown.backend_bound", "back end" } }
+
+static const struct line {
+	const char *label;
+	struct figure {
+		const char *metric, *words;
+	} figures[MOST_ON_A_LINE];
+} lines[] = {
+	{ "Target", { { "target.cpu_cores", "CPUs" },
+		      { "target.system_percent", "in the kernel" },
+		      { "target.queued_threads", "threads queued" },
+		      { "target.threads", "threads" },
+		      { "target.rss_bytes", "resident" } } },
+	{ "Machine", { { "machine.cpu_percent", "busy" },
+		       { "machine.iowait_percent", "iowait" },
+		       { "machine.steal_percent", "steal" },
+		       { "memory.available_bytes", "available" } } },
+	{ "Counters", { { "ipc", "IPC" },
+			{ "cache.l2.miss_percent", "L2 misses" },
+			{ "cache.l3.miss_percent", "L3 misses" },
+			{ "branch.miss_percent", "branch misses" } } },
+	{ "Top-down", LEVEL_ONE("") },
+	{ SECOND_OPINION, LEVEL_ONE("counters.") },
+	{ "Memory", { { "ddr.read_bytes_per_s", "read" },
+		      { "ddr.write_bytes_per_s", "written" },
+		      { "uncore.l3.hit_percent", "L3 hits" },
+		      { "uncore.cross_socket_percent", "across sockets" } } },
+};
+/* clang-format on */
+
+static void add_figure(struct strbuf *text, struct page *page, const struct figure *figure,
+		       const struct metrics *metrics)
+{
+	double value = figure->metric ? metrics_number(metrics, figure->metric) : NAN;
+	const char *words = figure->words;
+
+	if (!isfinite(value))
+		return;
+	if (value == 1 && (streq(words, "threads") || streq(words, "CPUs")))
+		words = streq(words, "CPUs") ? "CPU" : "thread";
+	strbuf_add_item(text, page_translate(page, ", "), unit_text(figure->metric, value).text);
+	strbuf_addf(text, " %s", page_translate(page, words));
+	if (streq(words, "resident") && metrics_number(metrics, "target.process_count") >= 2)
+		strbuf_add(text, page_translate(page, " (a shared page counts in each process)"));
+}
+
+void figures_text(struct page *page, const struct metrics *metrics)
+{
+	const struct metric *no_topdown = metrics_get(metrics, "counters.no_topdown");
+	bool any = false, has_both = metrics_get(metrics, "devkit.topdown.retiring") &&
+				     metrics_get(metrics, "counters.topdown.retiring");
+
+	array_foreach(line, lines, ARRAY_SIZE(lines)) {
+		bool is_topdown = streq(line->label, "Top-down");
+		cleanup_strbuf struct strbuf text = {};
+
+		array_foreach(figure, line->figures, MOST_ON_A_LINE)
+			add_figure(&text, page, figure, metrics);
+		if (!text.length && no_topdown && is_topdown)
+			strbuf_add(&text, page_translate(page, no_topdown->text ?: ""));
+		if (!text.length || (!has_both && streq(line->label, SECOND_OPINION)))
+			continue;
+		if (!any)
+			prose_heading(page, "Figures");
+		any = true;
+		page_add(page, "  ");
+		page_label(page, COLOUR_NONE, LABEL_COLUMNS,
+			   has_both && is_topdown ? "devkit" : line->label);
+		prose_add(page, LABEL_COLUMNS + 2, "%s", text.data);
+	}
+}
