@@ -1,4 +1,4 @@
-/* A subcommand, as data: one table gives both its parsing and its --help. */
+/* A subcommand, as data: one table gives its parsing, --help, man page and completion. */
 #pragma once
 
 #include "base/error.h"
@@ -6,13 +6,21 @@
 #include "base/yaml.h"
 #include "workflow/status.h"
 
+#define PROGRAM_SUMMARY "Collect the performance data of a Linux server in one visit"
+#define PROGRAM_EXAMPLE                    \
+	"On a new machine:\n"              \
+	"  kcollect doctor -p PID\n"       \
+	"  kcollect run -p PID -l LABEL\n" \
+	"  kcollect pack BUNDLE\n"
+
 /* A table of options ends with one that has no name. */
 struct option_spec {
 	const char *name;
 	char letter;       /* or 0 */
 	const char *value; /* what it takes, such as "PID"; NULL for a flag */
-	const char *help;
-	bool repeats; /* a second value adds to the first, and is not a mistake */
+	const char *help;  /* for a FORMAT, LANG, MODE or ROUTE: the values, with any remark in
+			      brackets */
+	bool repeats;      /* a second value adds to the first, and is not a mistake */
 };
 
 struct given_option {
@@ -38,6 +46,7 @@ struct subcommand {
 	const char *epilogue;
 	const struct option_spec *const *options; /* several tables; NULL-terminated */
 	const char *const *omitted; /* the names in those that it does not take; or NULL */
+	const char *const *actions; /* what its first operand can be; or NULL */
 	bool takes_command;
 	/* Returns the exit status. If it fills `err`, main() prints that. */
 	int (*run)(const struct arguments *arguments, struct error *err);
@@ -49,7 +58,8 @@ extern const struct subcommand run_subcommand, doctor_subcommand, recipe_subcomm
 	pack_subcommand, verify_subcommand, report_subcommand, compare_subcommand,
 	experiment_subcommand, import_subcommand, export_subcommand, top_subcommand,
 	probe_subcommand, trace_subcommand, trace_calls_subcommand, trace_zephyr_subcommand,
-	trace_insn_subcommand, watch_subcommand, fleet_subcommand;
+	trace_insn_subcommand, watch_subcommand, fleet_subcommand, completion_subcommand,
+	manual_subcommand;
 
 /* probe.c: what `doctor` takes too. Returns the recipe's `with:`, which the caller owns. */
 extern const struct option_spec probe_options[];
@@ -89,5 +99,21 @@ int arguments_format(const struct arguments *arguments, const char *const *forma
 		     struct error *err);
 void arguments_free(struct arguments *arguments);
 
-/* The caller frees it. */
+/* subcommands.c */
+
+struct option_list {
+	struct option_spec *specs;
+	size_t count;
+};
+
+extern const struct subcommand *const subcommands[]; /* NULL-terminated */
+
+/* The last word of its name. */
+const char *subcommand_word(const struct subcommand *subcommand);
+/* By that word; or NULL. */
+const struct subcommand *subcommand_named(const struct subcommand *const *table, const char *word);
+/* All that it takes, and last --help. */
+struct option_list subcommand_options(const struct subcommand *subcommand);
+void option_list_free(struct option_list *list);
+/* For NULL, of the whole program. The caller frees it. */
 char *subcommand_help(const struct subcommand *subcommand);

@@ -10,7 +10,7 @@ enum {
 };
 
 const struct option_spec language_options[] = {
-	{ "lang", 0, "LANG", "en, or zh for Chinese (default: by the locale)", false },
+	{ "lang", 0, "LANG", "en or zh (Chinese; default: by the locale)", false },
 	{ "translations", 0, "FILE", "other Chinese texts; see `recipe show lang/zh`", true },
 	{},
 };

@@ -1,4 +1,4 @@
-/* The table of subcommands, and the one place where an error is printed. */
+/* Finds the subcommand, and is the one place where an error is printed. */
 #include <unistd.h>
 
 #include "base/io.h"
@@ -10,55 +10,6 @@
 enum {
 	LONGEST_MESSAGE = 2000
 };
-
-static const struct subcommand *const subcommands[] = {
-	&run_subcommand,     &doctor_subcommand,     &recipe_subcommand, &report_subcommand,
-	&compare_subcommand, &experiment_subcommand, &pack_subcommand,   &verify_subcommand,
-	&import_subcommand,  &export_subcommand,     &top_subcommand,    &probe_subcommand,
-	&trace_subcommand,   &watch_subcommand,      &fleet_subcommand,  NULL,
-};
-
-/* The last word of its name. */
-static const char *word_of(const struct subcommand *subcommand)
-{
-	const char *blank = strchr(subcommand->name, ' ');
-
-	return blank ? blank + 1 : subcommand->name;
-}
-
-static void add_list(struct strbuf *help, const struct subcommand *const *table)
-{
-	for (; *table; table++)
-		strbuf_addf(help, "  %-10s %s\n", word_of(*table), (*table)->summary);
-}
-
-/* For NULL, of the whole program. The caller frees it. */
-static char *help_for(const struct subcommand *subcommand)
-{
-	struct strbuf help = {};
-
-	if (subcommand && !subcommand->parts)
-		return subcommand_help(subcommand);
-	if (subcommand) {
-		strbuf_addf(&help, "Usage: kcollect %s KIND [OPTIONS]\n\n%s.\n\nKinds:\n",
-			    subcommand->name, subcommand->summary);
-		add_list(&help, subcommand->parts);
-		strbuf_addf(&help, "\n`kcollect %s KIND --help` has the options.\n",
-			    subcommand->name);
-		return strbuf_steal(&help);
-	}
-	strbuf_add(&help,
-		   "Usage: kcollect COMMAND [OPTIONS]\n\n"
-		   "Collects the performance data of a Linux server in one visit.\n\nCommands:\n");
-	add_list(&help, subcommands);
-	strbuf_add(&help,
-		   "\nOn a new machine:\n"
-		   "  kcollect doctor -p PID\n"
-		   "  kcollect run -p PID -l LABEL\n"
-		   "  kcollect pack BUNDLE\n\n"
-		   "`kcollect COMMAND --help` has the options, and --version the version.\n");
-	return strbuf_steal(&help);
-}
 
 static bool asks_for_help(const char *word)
 {
@@ -74,8 +25,8 @@ static int find_subcommand(char **words, const struct subcommand **found, struct
 		const char *what = *found ? "kind" : "command";
 		cleanup_strv struct strv names = {};
 
-		for (; *table && !streq(word_of(*table), *words); table++)
-			strv_add(&names, word_of(*table));
+		for (; *table && !streq(subcommand_word(*table), *words); table++)
+			strv_add(&names, subcommand_word(*table));
 		if (!*table) {
 			error_set(err,
 				  **words == '-' ? "a %s must come before '%s'" : "unknown %s '%s'",
@@ -111,7 +62,7 @@ static int dispatch(int argc, char **argv, struct error *err)
 	if (is_whole && !wants_help)
 		return subcommand->run(&arguments, err);
 
-	cleanup_free char *help = help_for(subcommand);
+	cleanup_free char *help = subcommand_help(subcommand);
 
 	if (wants_help)
 		return print_result(help, err);

@@ -5,11 +5,8 @@
 #include "command.h"
 
 enum {
-	FIRST_LONG_CODE = 256,
-	HELP_COLUMN = 26
+	FIRST_LONG_CODE = 256
 };
-
-static const struct option_spec help_option = { "help", 'h', NULL, "show this help", false };
 
 /* A subcommand's options in the forms that getopt_long() wants. */
 struct option_set {
@@ -21,16 +18,9 @@ struct option_set {
 
 static void option_set_init(struct option_set *set, const struct subcommand *subcommand)
 {
-	cleanup_strv struct strv omitted = {};
+	struct option_list list = subcommand_options(subcommand);
 
-	*set = (struct option_set){};
-	if (subcommand->omitted)
-		strv_add_array(&omitted, subcommand->omitted);
-	for (const struct option_spec *const *table = subcommand->options; *table; table++)
-		for (const struct option_spec *spec = *table; spec->name; spec++)
-			if (!strv_contains(&omitted, spec->name))
-				*array_push(set->specs, set->count) = *spec;
-	*array_push(set->specs, set->count) = help_option;
+	*set = (struct option_set){ list.specs, .count = list.count };
 
 	/* '-' keeps operands in their place, and ':' leaves the complaining to us. */
 	strbuf_add(&set->letters, "-:");
@@ -221,29 +211,4 @@ void arguments_free(struct arguments *arguments)
 	strv_free(&arguments->operands);
 	strv_free(&arguments->command);
 	free(arguments->options);
-}
-
-char *subcommand_help(const struct subcommand *subcommand)
-{
-	CLEANUP(option_set_free) struct option_set set;
-	cleanup_strv struct strv forms = {};
-	struct strbuf help = {};
-
-	option_set_init(&set, subcommand);
-	strv_split(&forms, subcommand->synopsis, "\n");
-	strv_foreach(form, &forms)
-		strbuf_addf(&help, "%s kcollect %s %s\n",
-			    help.length ? "      " : "Usage:", subcommand->name, form);
-	strbuf_addf(&help, "\n%s.\n\nOptions:\n", subcommand->summary);
-	for (size_t i = 0; i < set.count; i++) {
-		const struct option_spec *spec = &set.specs[i];
-		char letter[] = { '-', spec->letter, ',', '\0' };
-		cleanup_free char *usage = xasprintf("  %-3s --%s %s", spec->letter ? letter : "",
-						     spec->name, spec->value ?: "");
-
-		strbuf_addf(&help, "%-*s %s\n", HELP_COLUMN, usage, spec->help);
-	}
-	if (subcommand->epilogue)
-		strbuf_addf(&help, "\n%s", subcommand->epilogue);
-	return strbuf_steal(&help);
 }

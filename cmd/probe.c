@@ -7,7 +7,7 @@ const struct option_spec probe_options[] = {
 	{ "kernel", 'k', NULL, "the probes are in the kernel", false },
 	{ "in", 0, "FILE", "only in this file: a path, or part of a library's name", false },
 	{ "var", 0, "NAME", "record it: n, 'r->id', name:string, '$params', '$retval'", true },
-	{ "latency", 0, "WHEN", "auto (default), always or never", false },
+	{ "latency", 0, "MODE", "auto (default), always or never", false },
 	{ "max-rate", 0, "N", "detach a probe at N hits in a second (default: 20000)", false },
 	{ "max-values", 0, "N", "record variables for N hits of each (default: 10000)", false },
 	{ "vmlinux", 0, "FILE", "the kernel's debug information, for lines and variables", false },

@@ -12,10 +12,8 @@ static const struct action {
 	bool takes_recipe;
 	int (*produce)(const struct recipe_query *query, struct strbuf *text, struct error *err);
 } actions[] = {
-	{ "list", false, recipe_query_list },
-	{ "show", true, recipe_query_show },
-	{ "check", true, recipe_query_check },
-	{ "cpus", false, recipe_query_cpus },
+	{ "list", false, recipe_query_list },     { "show", true, recipe_query_show },
+	{ "check", true, recipe_query_check },    { "cpus", false, recipe_query_cpus },
 	{ "schema", false, recipe_query_schema },
 };
 
@@ -65,5 +63,6 @@ const struct subcommand recipe_subcommand = {
 		    "and `schema` the JSON Schema for editors.\n"
 		    "`cpus` lists the CPU tables, which `show` and `check` take as well.\n",
 	.options = (const struct option_spec *const[]){ recipe_options, NULL },
+	.actions = WORDS("list", "show", "check", "cpus", "schema"),
 	.run = recipe,
 };

@@ -181,5 +181,6 @@ const struct subcommand trace_zephyr_subcommand = {
 		"A dump ends recording until the next reboot, and a trace is given only once.\n"
 		"The last line on stdout is the bundle's path.\n",
 	.options = (const struct option_spec *const[]){ zephyr_options, NULL },
+	.actions = actions,
 	.run = trace_zephyr,
 };

@@ -2,18 +2,43 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 INCLUDEDIR ?= $(PREFIX)/include
 DOCDIR ?= $(PREFIX)/share/doc/kcollect
+MANDIR ?= $(PREFIX)/share/man
+BASHDIR ?= $(PREFIX)/share/bash-completion/completions
+ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 
-DOCS := $(wildcard docs/*.md) docs/recipe.schema.json
+# `make dist` installs a static one in its place.
+BINARY ?= $(PROGRAM)
+DOCS := $(wildcard docs/*.*)
+CHINESE_DOCS := $(wildcard docs/zh/*.md)
+
+# The same commit gives the same man pages and packages.
+SOURCE_DATE_EPOCH ?= $(or $(shell git log -1 --format=%ct 2>/dev/null),$(shell date -r Makefile +%s))
 
 .PHONY: install uninstall
 
-install: $(PROGRAM) $(DOCS) ## Install the program, its header and its manual under DESTDIR and PREFIX
-	install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(INCLUDEDIR)' '$(DESTDIR)$(DOCDIR)'
-	install -m 755 $(PROGRAM) '$(DESTDIR)$(BINDIR)/kcollect'
-	install -m 644 runtime/insn/kcollect_trace.h '$(DESTDIR)$(INCLUDEDIR)'
-	install -m 644 $(DOCS) '$(DESTDIR)$(DOCDIR)'
+$(BUILD)/embedded_runtimes.c: $(RUNTIME)/kcollect.bash $(RUNTIME)/kcollect.zsh
+
+$(RUNTIME)/kcollect.%: runtime/shell/kcollect.%
+	$(call say,COPY)
+	$(Q)cp $< $@
+
+$(BUILD)/man/kcollect.1: $(PROGRAM)
+	$(call say,MAN)
+	$(Q)SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) $(PROGRAM) manual -o $(@D)
+
+install: $(BUILD)/man/kcollect.1 ## Install the program, its manual and its completion under DESTDIR and PREFIX
+	install -D -m 755 $(BINARY) '$(DESTDIR)$(BINDIR)/kcollect'
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' runtime/insn/kcollect_trace.h
+	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)' $(DOCS)
+	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)/zh' $(CHINESE_DOCS)
+	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man1' $(BUILD)/man/*.1
+	install -D -m 644 runtime/shell/kcollect.bash '$(DESTDIR)$(BASHDIR)/kcollect'
+	install -D -m 644 runtime/shell/kcollect.zsh '$(DESTDIR)$(ZSHDIR)/_kcollect'
 
 uninstall: ## Remove what install put there
 	rm -f '$(DESTDIR)$(BINDIR)/kcollect' '$(DESTDIR)$(INCLUDEDIR)/kcollect_trace.h'
-	rm -f $(DOCS:docs/%='$(DESTDIR)$(DOCDIR)/%')
-	[ ! -d '$(DESTDIR)$(DOCDIR)' ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(DOCDIR)'
+	rm -f '$(DESTDIR)$(MANDIR)/man1/kcollect.1' '$(DESTDIR)$(MANDIR)/man1/'kcollect-*.1
+	rm -f '$(DESTDIR)$(BASHDIR)/kcollect' '$(DESTDIR)$(ZSHDIR)/_kcollect'
+	rm -f $(patsubst docs/%,'$(DESTDIR)$(DOCDIR)/%',$(DOCS) $(CHINESE_DOCS))
+	[ ! -d '$(DESTDIR)$(DOCDIR)/zh' ] || \
+		rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(DOCDIR)/zh' '$(DESTDIR)$(DOCDIR)'

@@ -1,5 +1,5 @@
 C_FILES := $(sort $(wildcard lib/*/*.[ch] cmd/*.[ch] runtime/*/*.[ch] tests/*/*.[ch]))
-SHELL_FILES := $(sort $(wildcard .ci/run scripts/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats) \
+SHELL_FILES := $(sort $(wildcard .ci/run scripts/*.sh runtime/*/*.bash tests/*/*.sh tests/*/*.bash tests/*/*.bats) \
 	tests/standins/asprof tests/standins/devkit tests/standins/ksys tests/standins/xtrace-qemu)
 
 # A target per file, so that `make -j` shares out the slowest check.

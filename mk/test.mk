@@ -32,7 +32,7 @@ test-unit: $(UNIT_TESTS) ## Run the cmocka programs of tests/unit
 test-cli: $(PROGRAM) $(WORKLOADS) ## Run the bats files of tests/cli
 	@$(TEST_ENV) scripts/run-tests.sh tests/cli
 
-test-static: static $(PROGRAM) $(WORKLOADS) ## Test the static binaries, aarch64 under qemu-user
+test-static: dist $(WORKLOADS) ## Test the static binaries, aarch64 under qemu-user, and their packages
 	@$(TEST_ENV) scripts/run-tests.sh tests/static
 
 # A sanitizer exits with 1 by default, which a test of an error would take for a pass. Its static

@@ -18,11 +18,32 @@ unpack_cjson() (
 	dpkg-source -q --no-check --no-copy -x cjson_*.dsc "$dir/cjson"
 )
 
+# For scripts/notices.sh: the files, the source and the copyright of each package of an architecture.
+record_packages() (
+	local deb name doc
+
+	mkdir "$dir/$1/packages"
+	cd "$work/$1"
+	for deb in *.deb; do
+		name=${deb%%_*} doc=$dir/$1/usr/share/doc/${deb%%_*}
+		# A package of headers may leave its notice to that of the shared library.
+		if [[ -L $doc && ! -e $doc ]]; then
+			private_apt -o APT::Architecture="${DEBIAN_ARCH[$1]}" download "$(readlink "$doc")"
+			dpkg-deb --fsys-tarfile "$(readlink "$doc")"_*.deb | tar -C "$dir/$1" -x ./usr/share/doc
+		fi
+		cp "$doc/copyright" "$dir/$1/packages/$name.copyright"
+		dpkg-deb --fsys-tarfile "$deb" | tar -t >"$dir/$1/packages/$name.list"
+		# shellcheck disable=SC2016 # these are dpkg's fields
+		dpkg-deb --show --showformat '${source:Package} ${source:Version}' "$deb" >"$dir/$1/packages/$name.source"
+	done
+)
+
 dir=$(realpath -m "$1")
 shift
 
 open_apt_state "$dir/apt"
 for arch; do
 	unpack_packages "$dir/$arch" "$arch" "${PACKAGES[@]}"
+	record_packages "$arch"
 done
 unpack_cjson

@@ -124,10 +124,6 @@ bool call_line_parse(const char *text, struct call_line *line)
 static inline char *put_number(char *end, uint64_t number, char after)
 {
 	*--end = after;
-	if (number == CALL_UNKNOWN) {
-		*--end = '?';
-		return end;
-	}
 	/* Each division waits for the last, so there is only one for four digits. */
 	for (; number >= 10000; number /= 10000) {
 		unsigned high = (unsigned)(number % 10000) / 100,
@@ -152,7 +148,8 @@ void call_event_add(struct strbuf *text, uint64_t thread, const struct call_even
 		start = put_number(start, event->function, '\n');
 	*--start = call_is_switch(event) ? '\n' : ' ';
 	*--start = (char)event->kind;
-	start = put_number(start, event->cpu < 0 ? CALL_UNKNOWN : (uint64_t)event->cpu, ' ');
+	start = event->cpu < 0 ? memcpy(start - 2, "? ", 2)
+			       : put_number(start, (uint64_t)event->cpu, ' ');
 	start = put_number(start, thread, ' ');
 	start = put_number(start, event->time_ns, ' ');
 	strbuf_add_bytes(text, start, (size_t)(end - start));
@@ -181,8 +178,7 @@ void call_line_add(struct strbuf *text, const struct call_line *line)
 		add_field(text, line->module);
 		strbuf_addf(text, " 0x%" PRIx64, line->address);
 	} else if (line->kind == CALL_LINE_THREAD) {
-		add_field(text, line->pid);
-		add_field(text, line->tid);
+		strbuf_addf(text, " %" PRIu64 " %" PRIu64, line->pid, line->tid);
 	} else if (line->kind == CALL_LINE_TOTALS) {
 		add_field(text, line->totals.count);
 		add_field(text, line->totals.total_ns);

@@ -26,7 +26,7 @@ static size_t read_number(const char *text, double *number)
 
 	strbuf_add_bytes(&plain, at, strspn(at, TEXT_DIGITS ".eE+-"));
 	*number = strtod(strbuf_text(&plain), &end);
-	return isfinite(*number) ? (size_t)(at - text) + (size_t)(end - plain.data) - whole : 0;
+	return (size_t)(at - text) + (size_t)(end - plain.data) - whole;
 }
 
 /* wrk and others write 12.3k once a figure is large, so the scale could differ between runs. */
@@ -67,7 +67,8 @@ static int only_number(const char *line, double *score, struct error *err)
 		at += length ?: text_identifier_length(at) ?: 1;
 	}
 	if (count == 1)
-		return 1;
+		return isfinite(*score) ? 1
+					: error_set(err, "the number in '%s' is too large", line);
 	return error_set(err, "'%s' has %s", line, count ? "several numbers" : "no number");
 }
 
@@ -95,7 +96,7 @@ int score_from_line(const char *line, const struct pattern *pattern, double *sco
 		return error_set(err,
 				 "the pattern found '%s', which is only part of a number in '%s'",
 				 text, line);
-	if (*text && read_number(text, score) == strlen(text))
+	if (*text && read_number(text, score) == strlen(text) && isfinite(*score))
 		return 1;
 	return error_set(err, "the pattern found '%s', which is not a number", text);
 }
