@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 enum {
-	LONGEST_LOCALE = 100
+	LONGEST_SHOWN = 100
 };
 
 const struct option_spec language_options[] = {
@@ -19,7 +19,7 @@ const struct option_spec language_options[] = {
 static void explain_english(const char *locale)
 {
 	cleanup_page struct page page = page_for(STDERR_FILENO);
-	cleanup_free char *name = text_one_line(locale, LONGEST_LOCALE);
+	cleanup_free char *name = text_one_line(locale, LONGEST_SHOWN);
 
 	if (!isatty(STDERR_FILENO))
 		return;
@@ -30,6 +30,28 @@ static void explain_english(const char *locale)
 		 "GB18030`\n",
 		 name);
 	page_print(&page, STDERR_FILENO);
+}
+
+/* Not an error: a later release may have reworded the English, and the file has to go on working.
+ */
+static int add_translations(struct language *language, const char *path, struct error *err)
+{
+	cleanup_page struct page page = page_for(STDERR_FILENO);
+	const struct phrase_book *texts = &language->sections[SECTION_TEXTS];
+	size_t known = texts->count;
+
+	if (language_add_file(language, path, err) < 0)
+		return -1;
+	for (; known < texts->count; known++) {
+		cleanup_free char *english =
+			text_one_line(texts->phrases[known]->english, LONGEST_SHOWN);
+
+		page_paint(&page, COLOUR_WARNING, "kcollect:");
+		page_add(&page, " %s: '%s' is none of the texts in `recipe show lang/zh`\n", path,
+			 english);
+	}
+	page_print(&page, STDERR_FILENO);
+	return 0;
 }
 
 int language_options_read(struct language **language, const struct arguments *arguments,
@@ -49,7 +71,7 @@ int language_options_read(struct language **language, const struct arguments *ar
 	*language = wish.language ? language_new(wish.language) : NULL;
 	array_foreach(option, arguments->options, *language ? arguments->count : 0)
 		if (streq(option->name, "translations") &&
-		    language_add_file(*language, option->value, err) < 0)
+		    add_translations(*language, option->value, err) < 0)
 			return -1;
 	return 0;
 }

@@ -48,6 +48,20 @@ void *array_grow(void *array, size_t count, size_t size) __attribute__((returns_
 #define array_foreach(item, array, count) \
 	for (__typeof__((array)[0]) *item = (array); item && item < (array) + (count); item++)
 
+/* A binary search: how many of the indices `i` under `count` have `holds`, which all come first. */
+#define array_leading(i, count, holds)                     \
+	({                                                 \
+		size_t low = 0, high = (count);            \
+		while (low < high) {                       \
+			size_t i = low + (high - low) / 2; \
+			if (holds)                         \
+				low = i + 1;               \
+			else                               \
+				high = i;                  \
+		}                                          \
+		low;                                       \
+	})
+
 /* Takes a pointer out of a variable that would be cleaned up. */
 #define steal(pointer)                          \
 	({                                      \

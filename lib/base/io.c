@@ -47,19 +47,24 @@ int sync_and_close(int *fd)
 	return close(closing);
 }
 
+static int refuse_size(const char *path, size_t limit, struct error *err)
+{
+	errno = EFBIG;
+	return error_set(err, "%s is larger than the limit of %s", path, bytes_text(limit).text);
+}
+
 int file_read(const char *path, size_t limit, struct strbuf *content, struct error *err)
 {
 	cleanup_close int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	char block[16 * KIB];
 	ssize_t got = -1;
 
+	if (err && fd >= 0 && file_size(path) > (int64_t)limit)
+		return refuse_size(path, limit, err);
 	while (fd >= 0 && (got = TEMP_FAILURE_RETRY(read(fd, block, sizeof(block)))) > 0) {
 		strbuf_add_bytes(content, block, (size_t)got);
-		if (content->length > limit) {
-			errno = EFBIG;
-			return error_set(err, "%s is larger than the limit of %s", path,
-					 bytes_text(limit).text);
-		}
+		if (content->length > limit)
+			return refuse_size(path, limit, err);
 	}
 	return got < 0 ? error_errno(err, "cannot read %s", path) : 0;
 }

@@ -27,6 +27,7 @@ int write_all(int fd, const void *bytes, size_t length);
 int sync_and_close(int *fd);
 
 /* Appends all of a file to `content`. More than `limit` bytes is an error, EFBIG. */
+/* A caller that wants no error gets the start of a file that is too large. */
 int file_read(const char *path, size_t limit, struct strbuf *content, struct error *err);
 /* Replaces a file in one step: after a crash it is the old or the new, never a part. */
 int file_replace(const char *path, const char *text, struct error *err);

@@ -1,8 +1,10 @@
 #include "base/json.h"
 
-#include "base/text.h"
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
+
+#include "base/text.h"
 
 cJSON *json_object(void)
 {
@@ -143,16 +145,49 @@ char *json_text(const cJSON *value, bool indented)
 	return xasprintf("%s\n", text);
 }
 
+/* A value takes 80 bytes of memory for as little as 2 of text, so the size of a file bounds too
+ * little. */
+static int check_extent(const char *text, struct error *err)
+{
+	size_t values = 1, depth = 0;
+	bool is_quoted = false;
+
+	for (; *text; text++) {
+		if (is_quoted && *text == '\\' && text[1])
+			text++;
+		else if (*text == '"')
+			is_quoted = !is_quoted;
+		else if (!is_quoted && (*text == '[' || *text == '{') &&
+			 ++depth > CJSON_NESTING_LIMIT)
+			return error_set(err, "nested deeper than the limit of %d levels",
+					 CJSON_NESTING_LIMIT);
+		else if (!is_quoted && (*text == ']' || *text == '}'))
+			depth -= depth > 0;
+		else if (!is_quoted && strchr(",[{", *text) && ++values > JSON_MAX_VALUES)
+			return error_set(err, "past the limit of %d values", JSON_MAX_VALUES);
+	}
+	return 0;
+}
+
 cJSON *json_parse(const char *text, struct error *err)
 {
 	const char *end = text;
-	cJSON *value = cJSON_ParseWithOpts(text, &end, true);
 	size_t line = 1;
+
+	if (strnlen(text, JSON_MAX_VALUES) == JSON_MAX_VALUES && check_extent(text, err) < 0)
+		return NULL;
+	errno = 0;
+
+	cJSON *value = cJSON_ParseWithOpts(text, &end, true);
 
 	if (value)
 		return value;
-	for (; text < end; text++)
-		line += *text == '\n';
-	error_set(err, "not valid JSON, at line %zu", line);
+	if (errno == ENOMEM) {
+		error_set(err, "there is not enough memory to read it");
+	} else if (check_extent(text, err) == 0) {
+		for (; text < end; text++)
+			line += *text == '\n';
+		error_set(err, "not valid JSON, at line %zu", line);
+	}
 	return NULL;
 }

@@ -12,6 +12,8 @@
 DEFINE_CLEANUP(cJSON *, cJSON_Delete)
 #define cleanup_json CLEANUP(cJSON_Deletep)
 
+#define JSON_MAX_VALUES 4000000 /* in a text that is parsed */
+
 cJSON *json_object(void);
 cJSON *json_array(void);
 /* JSON's null for a NULL `text`. */

@@ -46,11 +46,14 @@ bool yaml_explain_lookalike(const char *text, struct error *err)
 		{ "\uFEFF", "a byte-order mark", "nothing" },
 	};
 
-	array_foreach(lookalike, lookalikes, ARRAY_SIZE(lookalikes)) {
-		if (strstr(text, lookalike->character)) {
-			error_hint(err, "there is %s here: type %s in its place", lookalike->name,
-				   lookalike->meant);
-			return true;
+	/* The first: a Chinese value further on has every right to its punctuation. */
+	for (; *text; text++) {
+		array_foreach(lookalike, lookalikes, ARRAY_SIZE(lookalikes)) {
+			if (text_after(text, lookalike->character)) {
+				error_hint(err, "there is %s here: type %s in its place",
+					   lookalike->name, lookalike->meant);
+				return true;
+			}
 		}
 	}
 	return false;

@@ -17,7 +17,7 @@ enum {
 };
 
 /* clang-format off */
-const struct field calls_fields[] = {
+static const struct field calls_fields[] = {
 	{ "mode", .choices = WORDS("ring", "fixed", "stats"),
 	  .help = "ring, the default, keeps the newest events; fixed the first; stats only the totals." },
 	{ "buffer", FIELD_BYTES, .help = "The memory for events, which take 16 bytes each. Default: 32M." },
@@ -32,7 +32,7 @@ const struct field calls_fields[] = {
 };
 /* clang-format on */
 
-int calls_check_options(const struct yaml *options, struct error *err)
+static int check_options(const struct yaml *options, struct error *err)
 {
 	uint64_t bytes = schema_bytes(options, "buffer", USUAL_BUFFER_BYTES);
 
@@ -169,7 +169,7 @@ const struct builtin calls_step = {
 	.touches = "preloads a small library into the command and all that it starts, which slows "
 		   "each "
 		   "instrumented call by some tens of nanoseconds",
-	.check = calls_check_options,
+	.check = check_options,
 	.prepare = calls_prepare,
 	.outfit = calls_outfit,
 	.run = calls_run,

@@ -3,10 +3,6 @@
 
 #include "collect/job.h"
 
-extern const struct field calls_fields[];
-
-int calls_check_options(const struct yaml *options, struct error *err);
-
 /* calls_outcome.c */
 
 struct call_log;

@@ -39,4 +39,3 @@ void tally_never_counted(const struct tally *tally, struct strv *events);
 void tally_describe(const struct tally *tally, const struct strv *metrics, struct strbuf *text);
 
 void tally_free(struct tally *tally);
-#define cleanup_tally CLEANUP(tally_free)

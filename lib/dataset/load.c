@@ -48,13 +48,6 @@ static const struct reader_row *row_for(const char *head)
 	return NULL;
 }
 
-const struct reader *reader_for(const char *head)
-{
-	const struct reader_row *row = row_for(head);
-
-	return row ? row->reader : NULL;
-}
-
 static int compare_name(const void *name, const void *document)
 {
 	return strcmp(name, ((const struct document *)document)->name);

@@ -19,8 +19,6 @@ struct reader {
 
 /* True if it starts like one of our JSON files with that `format`. */
 bool head_is_json_of(const char *head, const char *format);
-/* NULL if no reader knows it. */
-const struct reader *reader_for(const char *head);
 
 extern const struct reader system_reader, samples_reader, folded_reader;
 extern const struct reader probes_reader, probe_values_reader, calls_reader, insn_reader;

@@ -39,17 +39,7 @@ static uint64_t start_of(const struct eh_frame_hdr *index, size_t entry)
 
 static size_t first_above(const struct eh_frame_hdr *index, uint64_t address)
 {
-	size_t low = 0, high = entry_count(index);
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (start_of(index, middle) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return array_leading(i, entry_count(index), start_of(index, i) <= address);
 }
 
 /* A description begins with its size, its CIE, its function's place from there, and its length. */

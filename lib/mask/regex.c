@@ -37,11 +37,21 @@ struct regex *regex_compile(const char *pattern, int flags, struct error *err)
 	regex->context = xcheck(pcre2_match_context_create(NULL));
 	pcre2_set_heap_limit(regex->context, 16 * MIB / KIB);
 	/* Where the system forbids generated code this fails, and matching is merely slower. */
-	if (pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE) == 0) {
-		regex->stack = pcre2_jit_stack_create(32 * KIB, 4 * MIB, NULL);
-		pcre2_jit_stack_assign(regex->context, NULL, regex->stack);
-	}
+	pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE);
 	return regex;
+}
+
+/* A large stack comes only when it is needed: one for each rule would break a `ulimit -v`. */
+static int run(struct regex *regex, const char *text, size_t length, size_t from)
+{
+	int groups = pcre2_match(regex->code, (PCRE2_SPTR)text, length, from, PCRE2_NOTEMPTY,
+				 regex->found, regex->context);
+
+	if (groups != PCRE2_ERROR_JIT_STACKLIMIT || regex->stack)
+		return groups;
+	regex->stack = xcheck(pcre2_jit_stack_create(32 * KIB, 4 * MIB, NULL));
+	pcre2_jit_stack_assign(regex->context, NULL, regex->stack);
+	return run(regex, text, length, from);
 }
 
 enum regex_result regex_find(struct regex *regex, const char *text, size_t length, size_t from,
@@ -51,8 +61,7 @@ enum regex_result regex_find(struct regex *regex, const char *text, size_t lengt
 		return REGEX_NO_MATCH;
 	pcre2_set_offset_limit(regex->context, before - 1);
 
-	int groups = pcre2_match(regex->code, (PCRE2_SPTR)text, length, from, PCRE2_NOTEMPTY,
-				 regex->found, regex->context);
+	int groups = run(regex, text, length, from);
 	const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(regex->found);
 
 	if (groups < 0)

@@ -24,7 +24,6 @@ void pmu_names(const struct machine *machine, struct strv *names);
 /* False if there is no such source. `pmu` is to be freed either way. */
 bool pmu_read(struct pmu *pmu, const struct machine *machine, const char *name);
 void pmu_free(struct pmu *pmu);
-#define cleanup_pmu CLEANUP(pmu_free)
 
 /* Adds the names of the files that describe a source's events. */
 void pmu_event_names(const struct machine *machine, const char *pmu, struct strv *names);

@@ -6,17 +6,7 @@
 /* The index of the first region that ends above `address`. */
 static size_t first_above(const struct space *space, uint64_t address)
 {
-	size_t low = 0, high = space->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->regions[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return array_leading(i, space->count, space->regions[i].end <= address);
 }
 
 /* With a copy of its path. */

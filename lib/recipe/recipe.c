@@ -13,11 +13,6 @@ enum {
 	LONGEST_VALUE = 32768
 };
 
-const struct yaml *recipe_tool(const struct recipe *recipe, const char *name)
-{
-	return yaml_get(yaml_get(recipe->tree, "tools"), name);
-}
-
 static int declare(const struct yaml *node, struct vocabulary *known, struct error *err)
 {
 	cleanup_strv struct strv reserved = {};

@@ -53,8 +53,6 @@ struct recipe_request {
 struct recipe *recipe_load(const struct recipe_request *request, struct error *err);
 /* The recipe as one file that needs no other. The caller frees it. */
 char *recipe_resolved_text(const struct recipe *recipe);
-/* A tool's definition, which may be YAML_NULL; NULL if `name` is not a tool. */
-const struct yaml *recipe_tool(const struct recipe *recipe, const char *name);
 /* Fails for a value of --only or --skip that is no step of it. */
 int recipe_check_ids(const struct recipe *recipe, const struct strv *only, const struct strv *skip,
 		     struct error *err);

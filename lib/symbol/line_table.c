@@ -71,17 +71,10 @@ void line_table_close(struct line_table *table)
 
 static Dwarf_Die *unit_at(const struct line_table *table, uint64_t address)
 {
-	size_t low = 0, high = table->count;
+	size_t before = array_leading(i, table->count, table->ranges[i].start <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->ranges[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && address < table->ranges[low - 1].end ? &table->ranges[low - 1].unit : NULL;
+	return before && address < table->ranges[before - 1].end ? &table->ranges[before - 1].unit
+								 : NULL;
 }
 
 static bool holds(Dwarf_Die *die, uint64_t address)

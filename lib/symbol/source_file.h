@@ -24,4 +24,3 @@ struct source_file {
 int source_file_read(struct source_file *source, const char *path,
 		     const struct source_search *search, struct error *err);
 void source_file_free(struct source_file *source);
-#define cleanup_source_file CLEANUP(source_file_free)

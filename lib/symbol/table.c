@@ -55,18 +55,10 @@ static bool outranks(const struct symbol *a, const struct symbol *b)
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
 	const struct symbol *best = NULL;
-	size_t low = 0, high = table->count;
+	size_t before = array_leading(i, table->count, table->symbols[i].start <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->symbols[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (low-- && table->symbols[low].reach > address) {
-		const struct symbol *symbol = &table->symbols[low];
+	while (before-- && table->symbols[before].reach > address) {
+		const struct symbol *symbol = &table->symbols[before];
 
 		if (address < symbol->end && (!best || outranks(symbol, best)))
 			best = symbol;

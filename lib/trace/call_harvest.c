@@ -165,17 +165,7 @@ static void add_switches(struct harvest *harvest, struct call_log_thread *thread
 /* The index of the first switch of that thread, or of a later one. */
 static size_t seek_switches(const struct switches *switches, int64_t tid)
 {
-	size_t low = 0, high = switches->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (switches->list[middle].tid < tid)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return array_leading(i, switches->count, switches->list[i].tid < tid);
 }
 
 /* `depth` is how many calls are known to be open; -1 before the first event. */

@@ -154,14 +154,13 @@ static int run_trials(struct experiment *experiment, struct error *err)
 static int show_plan(const struct experiment *experiment, const struct run_request *request,
 		     struct error *err)
 {
-	bool json = request->json;
 	cleanup_page struct page page = page_in(request->language, STDOUT_FILENO);
-	cleanup_json cJSON *object = json ? experiment_dry_run_json(experiment) : NULL;
-	cleanup_free char *text = json ? json_text(object, true) : NULL;
+	cleanup_json cJSON *object = request->json ? experiment_dry_run_json(experiment) : NULL;
 
-	if (!json)
-		experiment_dry_run_text(&page, experiment);
-	return print_result(text ?: page.text.data, err);
+	if (object)
+		return print_json(object, err);
+	experiment_dry_run_text(&page, experiment);
+	return print_result(page.text.data, err);
 }
 
 static void announce(const struct experiment *experiment)

@@ -141,10 +141,7 @@ int experiment_finish(struct experiment *experiment, const struct run_request *r
 	json_set(result, "state", json_copy(json_get(experiment->bundle.manifest, "state")));
 	json_set(result, "trials", json_copy(json_get(experiment->bundle.manifest, "steps")));
 
-	cleanup_free char *text = request->json ? json_text(result, true)
-						: xasprintf("%s\n", experiment->bundle.path);
-
-	print_result(text, NULL);
+	print_json_or_path(request->json ? result : NULL, experiment->bundle.path, NULL);
 	if (!is_saved || packed < 0 || !progress.done || experiment_is_applied(experiment))
 		return status_or_signal(EXIT_FAILED);
 	return status_or_signal(progress.left || progress.troubled ? EXIT_PARTIAL : EXIT_DONE);

@@ -93,10 +93,7 @@ static int finish(struct fleet *fleet, int status)
 	add_next_commands(&page, fleet);
 	page_print(&page, STDERR_FILENO);
 
-	cleanup_free char *text =
-		fleet->request->run.json ? json_text(result, true) : xasprintf("%s\n", fleet->path);
-
-	print_result(text, NULL);
+	print_json_or_path(fleet->request->run.json ? result : NULL, fleet->path, NULL);
 	return status_or_signal(status);
 }
 

@@ -112,10 +112,7 @@ static int tell_result(const struct import_request *request, const struct bundle
 		 report ? json_copy(json_get(report, "findings")) : json_string(NULL));
 	page_print(&page, STDERR_FILENO);
 
-	cleanup_free char *text =
-		request->json ? json_text(result, true) : xasprintf("%s\n", bundle->path);
-
-	if (print_result(text, err) != EXIT_DONE)
+	if (print_json_or_path(request->json ? result : NULL, bundle->path, err) != EXIT_DONE)
 		return EXIT_FAILED;
 	return streq(json_get_string(result, "state"), "partial") ? EXIT_PARTIAL : EXIT_DONE;
 }

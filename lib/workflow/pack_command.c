@@ -31,7 +31,8 @@ static int refuse_own_source(const struct pack *pack, const char *source, struct
 	return error_hint(err, "name it with -o FILE");
 }
 
-static int print_json(const struct pack *pack, const char *bundle, bool written, struct error *err)
+static int print_description(const struct pack *pack, const char *bundle, bool written,
+			     struct error *err)
 {
 	cleanup_json cJSON *object = json_object();
 
@@ -39,10 +40,7 @@ static int print_json(const struct pack *pack, const char *bundle, bool written,
 	if (written)
 		pack_describe(object, pack);
 	pack_describe_contents(object, pack);
-
-	cleanup_free char *text = json_text(object, true);
-
-	return print_result(text, err);
+	return print_json(object, err);
 }
 
 static int list(struct pack *pack, struct error *err)
@@ -110,7 +108,8 @@ int pack_command(const struct pack_request *request, struct error *err)
 	cleanup_free char *last_line = xasprintf("%s\n", pack.path);
 
 	if (request->list_only)
-		return request->json ? print_json(&pack, source, false, err) : list(&pack, err);
+		return request->json ? print_description(&pack, source, false, err)
+				     : list(&pack, err);
 	if (pack_check_destination(&pack, err) < 0 ||
 	    refuse_own_source(&pack, request->bundle, err) < 0)
 		return EXIT_USAGE;
@@ -119,6 +118,6 @@ int pack_command(const struct pack_request *request, struct error *err)
 
 	if (status != EXIT_DONE)
 		return status;
-	return request->json ? print_json(&pack, source, true, err)
+	return request->json ? print_description(&pack, source, true, err)
 			     : (int)print_result(last_line, err);
 }

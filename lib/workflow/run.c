@@ -49,14 +49,13 @@ void plan_request_complete(struct plan_request *request, bool consented, bool ma
 
 static int show_plan(const struct plan *plan, const struct run_request *request, struct error *err)
 {
-	bool json = request->json;
 	cleanup_page struct page page = page_in(request->language, STDOUT_FILENO);
-	cleanup_json cJSON *object = json ? dry_run_json(plan) : NULL;
-	cleanup_free char *text = json ? json_text(object, true) : NULL;
+	cleanup_json cJSON *object = request->json ? dry_run_json(plan) : NULL;
 
-	if (!json)
-		dry_run_text(&page, plan);
-	return print_result(text ?: page.text.data, err);
+	if (object)
+		return print_json(object, err);
+	dry_run_text(&page, plan);
+	return print_result(page.text.data, err);
 }
 
 static enum exit_status status_of(const struct bundle *bundle)

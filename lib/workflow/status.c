@@ -23,6 +23,20 @@ enum exit_status print_result(const char *text, struct error *err)
 	return EXIT_FAILED;
 }
 
+enum exit_status print_json(const cJSON *value, struct error *err)
+{
+	cleanup_free char *text = json_text(value, true);
+
+	return print_result(text, err);
+}
+
+enum exit_status print_json_or_path(const cJSON *json, const char *path, struct error *err)
+{
+	cleanup_free char *line = xasprintf("%s\n", path);
+
+	return json ? print_json(json, err) : print_result(line, err);
+}
+
 enum exit_status save_result(const char *path, const char *text, struct error *err)
 {
 	struct stat info;

@@ -47,7 +47,6 @@ char *top_summary(const struct top *top);
 char *top_row_text(const struct top *top, const struct top_row *row, size_t columns,
 		   size_t module_columns);
 size_t top_widest_module(const struct top *top);
-char *top_function_name(const struct top_function *function);
 double top_percent(uint64_t part, uint64_t whole);
 
 /* top_notes.c */

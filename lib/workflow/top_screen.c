@@ -14,7 +14,7 @@ enum {
 	NOTES_SHARE = 3, /* they get at most this part of the rows */
 };
 
-size_t top_view_length(const struct top_view *view)
+static size_t top_view_length(const struct top_view *view)
 {
 	if (view->page == PAGE_FUNCTIONS)
 		return view->top->table.count;

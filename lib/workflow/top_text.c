@@ -57,7 +57,7 @@ char *top_summary(const struct top *top)
 }
 
 /* Without the marks of a folded stack, which the columns stand for. */
-char *top_function_name(const struct top_function *function)
+static char *top_function_name(const struct top_function *function)
 {
 	cleanup_strv struct strv frames = {};
 

@@ -41,7 +41,6 @@ struct top_view {
 
 /* top_screen.c */
 
-size_t top_view_length(const struct top_view *view);
 /* To that row, or the nearest. */
 void top_view_move(struct top_view *view, int64_t at);
 /* After any change to the table or the page. */

@@ -211,10 +211,8 @@ static int tell_bundle(const struct dumping *dumping, struct error *err)
 
 	json_set_string(result, "bundle", dumping->bundle.path);
 
-	cleanup_free char *text = dumping->request->json ? json_text(result, true)
-							 : xasprintf("%s\n", dumping->bundle.path);
-
-	return print_result(text, err);
+	return print_json_or_path(dumping->request->json ? result : NULL, dumping->bundle.path,
+				  err);
 }
 
 static int discard(struct dumping *dumping)

@@ -28,4 +28,3 @@ int inventory_take(struct inventory *inventory, const char *path, struct error *
 const struct found_file *inventory_find(const struct inventory *inventory, const char *path);
 
 void inventory_free(struct inventory *inventory);
-#define cleanup_inventory CLEANUP(inventory_free)

@@ -174,10 +174,7 @@ static int show_plan(const struct watch *watch, const struct strv *readings, str
 		cleanup_json cJSON *object = dry_run_json(watch->plan);
 
 		json_set(object, "watch", watch_json(watch->request));
-
-		cleanup_free char *text = json_text(object, true);
-
-		return print_result(text, err);
+		return print_json(object, err);
 	}
 	watch_describe(&page, watch, readings);
 	page_add(&page, "\n");

@@ -8,6 +8,7 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "collect/room.h"
 #include "workflow/watch.h"
 
 void budget_add(struct watch *watch, const struct bundle *bundle)
@@ -40,19 +41,12 @@ static void list_tarballs(const struct watch *watch, const struct own_bundle *bu
 static uint64_t bytes_of(const struct watch *watch, const struct own_bundle *bundle)
 {
 	cleanup_strv struct strv names = {};
-	uint64_t bytes = 0;
-	struct stat info;
 
 	if (!is_still_there(bundle))
 		return 0;
 	folder_walk(bundle->path, &names, NULL);
 	list_tarballs(watch, bundle, &names);
-	strv_foreach(name, &names) {
-		cleanup_free char *path = path_join(bundle->path, name);
-
-		bytes += lstat(path, &info) == 0 ? (uint64_t)info.st_size : 0;
-	}
-	return bytes;
+	return room_used_by(bundle->path, &names);
 }
 
 /* Returns false for one that is being packed. */

@@ -156,6 +156,9 @@ on_terminal() {
 	saturated
 	printf '\357\273\277rules:\r\n  - en: It fills the machine'\''s CPUs\r\n    zh: CPU 打满了\r\n' >t.yaml
 	contains "$("$KCOLLECT" report b --translations t.yaml)" "CPU 打满了（cpu.saturated"
+	echo 'texts: [{en: "Verdict:", zh: 判断}]' >t.yaml
+	run -0 "$KCOLLECT" report b --translations t.yaml
+	contains "$output" "t.yaml: 'Verdict:' is none of the texts"
 	while IFS='|' read -r entry cause; do
 		printf '\n%s\n' "$entry" >t.yaml
 		run -2 "$KCOLLECT" report b --translations t.yaml

@@ -10,6 +10,11 @@
 		assert_contains(err.hint ?: "", hint_part);                 \
 	} while (0)
 
+TEST(punctuation_of_a_chinese_value_is_not_blamed)
+{
+	assert_refused("a: 1\nb:\u00A0注意\uFF1A慢\nc: 2\n", "r.yaml:", "a no-break space");
+}
+
 TEST(gbk_file_is_named_with_the_command_that_converts_it)
 {
 	assert_refused("a: 1\nb: \xb2\xe2\xca\xd4\n", "r.yaml:2:4: not UTF-8", "iconv -f GBK");
@@ -131,6 +136,7 @@ TEST(aliases_cannot_multiply_past_the_limits)
 int main(void)
 {
 	return RUN_TESTS(
+		cmocka_unit_test(punctuation_of_a_chinese_value_is_not_blamed),
 		cmocka_unit_test(gbk_file_is_named_with_the_command_that_converts_it),
 		cmocka_unit_test(foreign_byte_at_the_end_of_a_line_is_not_blamed_on_the_newline),
 		cmocka_unit_test(utf16_without_a_byte_order_mark_is_named),

@@ -2,7 +2,7 @@
 import { SIDES } from './compare_data.js';
 import { points, sideColumns, swing } from './compare_parts.js';
 import { button, choice, el, fill, key, missing, note, searchBox } from './dom.js';
-import { FlameGraph, bare, testFor } from './flame.js';
+import { FlameGraph, bare, functionColumn, testFor } from './flame.js';
 import { plain, quantity } from './format.js';
 import { table } from './table.js';
 import { colour } from './theme.js';
@@ -99,17 +99,7 @@ function functionTable(comparison, onPick) {
       value: ({ a, b }) => b.total_percent - a.total_percent,
       show: ({ a, b }) => `${percent(a.total_percent)} → ${percent(b.total_percent)}`,
     },
-    {
-      title: 'Function',
-      kind: 'name',
-      value: ({ name }) => name,
-      show: ({ name }) =>
-        el(
-          'button',
-          { className: 'link', title: 'Find it in the graph', onclick: () => onPick(name) },
-          bare(name),
-        ),
-    },
+    functionColumn('Find it in the graph', onPick),
   ];
   return table(columns, comparison.functions.filter(moveOf), {
     limit: 10,

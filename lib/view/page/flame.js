@@ -129,3 +129,17 @@ function fitted(ctx, text, room) {
   while (length > 0 && ctx.measureText(`${text.slice(0, length)}…`).width > room) length--;
   return `${text.slice(0, length)}…`;
 }
+
+/**
+ * For a table of functions, each of which can be clicked.
+ * @param {string} hint
+ * @param {(name: string) => void} onPick
+ * @returns {import('./table.js').Column<{name: string}>}
+ */
+export const functionColumn = (hint, onPick) => ({
+  title: 'Function',
+  kind: 'name',
+  value: ({ name }) => name,
+  show: ({ name }) =>
+    el('button', { className: 'link', title: hint, onclick: () => onPick(name) }, bare(name)),
+});

@@ -11,7 +11,7 @@ import {
 } from './calls.js';
 import { metrics, report, whyAbsent } from './data.js';
 import { bar, button, choice, el, fill, key, missing, note, searchBox } from './dom.js';
-import { FlameGraph, bare, testFor } from './flame.js';
+import { FlameGraph, bare, functionColumn, testFor } from './flame.js';
 import { plain, quantity } from './format.js';
 import { linkTo } from './places.js';
 import { table } from './table.js';
@@ -59,17 +59,7 @@ function functionTable(functions, onPick) {
         ]),
     },
     { title: 'Kind', value: ({ name }) => kindOf(name).label },
-    {
-      title: 'Function',
-      kind: 'name',
-      value: ({ name }) => name,
-      show: ({ name }) =>
-        el(
-          'button',
-          { className: 'link', title: 'Show its callers', onclick: () => onPick(name) },
-          bare(name),
-        ),
-    },
+    functionColumn('Show its callers', onPick),
     { title: '', value: () => null, show: ({ name }) => annotationLink(bare(name)) },
   ];
   return table(

@@ -18,8 +18,7 @@ const HEADLINES = Object.entries({
   'topdown.backend_bound': 'Back-end bound',
 });
 
-let isChinese =
-  report.chinese.is_chosen > 0 || /^zh(-CN|-SG|-Hans.*)?$/i.test(navigator.language);
+let isChinese = report.chinese.is_chosen > 0 || /^zh(-CN|-SG|-Hans.*)?$/i.test(navigator.language);
 
 /** @returns {import('./data.js').Verdict} */
 const verdict = () => (isChinese ? report.chinese : report);
