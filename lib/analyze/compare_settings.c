@@ -44,10 +44,42 @@ static char *brief_text_of(const cJSON *node)
 			       : node);
 }
 
+static bool could_be(const char *masked, const char *plain)
+{
+	const char *mask = strstr(masked, MASK_TEXT);
+
+	if (!mask || strncmp(masked, plain, (size_t)(mask - masked)) != 0)
+		return false;
+
+	const char *rest = mask + strlen(MASK_TEXT);
+
+	/* Of several secrets in one word, only what is around them all is compared. */
+	while (strstr(rest, MASK_TEXT))
+		rest = strstr(rest, MASK_TEXT) + strlen(MASK_TEXT);
+	return text_ends_with(plain + (mask - masked), rest);
+}
+
+/* A tarball has no secrets and its folder has, which is no difference, and not one to print. */
+static bool is_same_word(const char *a, const char *b)
+{
+	return a && b && (streq(a, b) || could_be(a, b) || could_be(b, a));
+}
+
+static bool has_same_words(const cJSON *a, const cJSON *b)
+{
+	if (!cJSON_IsArray(a) || !cJSON_IsArray(b))
+		return is_same_word(a->valuestring, b->valuestring);
+	for (a = a->child, b = b->child; a && b && is_same_word(a->valuestring, b->valuestring);)
+		a = a->next, b = b->next;
+	return !a && !b;
+}
+
 static bool are_alike(const cJSON *a, const cJSON *b, bool is_rough)
 {
 	if (!a || !b)
 		return a == b;
+	if (has_same_words(a, b))
+		return true;
 	if (is_rough && cJSON_IsNumber(a) && cJSON_IsNumber(b))
 		return fabs(a->valuedouble - b->valuedouble) <= 0.01 * fabs(a->valuedouble);
 
@@ -73,7 +105,7 @@ static void add_missing_words(const cJSON *from, const cJSON *in, struct strv *m
 		bool found = !cJSON_IsString(word);
 
 		cJSON_ArrayForEach(other, in)
-			found |= streq(word->valuestring, other->valuestring);
+			found |= is_same_word(word->valuestring, other->valuestring);
 		if (!found)
 			strv_add_unique(missing, word->valuestring);
 	}

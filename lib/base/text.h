@@ -10,6 +10,8 @@
 
 #define TEXT_BLANKS " \t\r\n"
 #define TEXT_DIGITS "0123456789"
+/* In place of a secret. A plain word, so that YAML, XML and sh still read the file. */
+#define MASK_TEXT "REDACTED"
 
 static inline bool streq(const char *a, const char *b)
 {

@@ -41,7 +41,7 @@ static void check_coverage(struct job *job, const struct profile_plan *profile, 
 	    sampled_ms * 2 > used_ms)
 		return;
 	cleanup_free char *gap = xasprintf("the samples cover %s of the target's %s of CPU time: "
-					   "its short-lived processes or threads are missed",
+					   "its short-lived or barely busy threads are missed",
 					   millis_text(sampled_ms).text, millis_text(used_ms).text);
 	const char *fix =
 		"profile the whole machine, with no target, or raise the step's frequency";

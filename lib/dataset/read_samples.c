@@ -7,6 +7,7 @@
 
 enum {
 	MOST_TABLES = 64,
+	SNAPSHOTS_S = 5,    /* for the steps that take a moment, such as top and ps */
 	MOST_SERIES = 4000, /* past this, further disks and network devices get none */
 };
 
@@ -280,12 +281,53 @@ int samples_read_span(struct dataset *dataset, const char *file, struct input *i
 	return result;
 }
 
+static double end_of(const struct dataset *dataset, const cJSON *step)
+{
+	return dataset_time_s(dataset, json_get_number(step, "start_unix_ms", 0) +
+					       json_get_number(step, "duration_ms", 0));
+}
+
+/* When the step began to ask JVMs for their names, or INFINITY. */
+static double attach_time_s(const struct dataset *dataset, const cJSON *step)
+{
+	const cJSON *command;
+
+	cJSON_ArrayForEach(command, json_get(step, "commands")) {
+		cleanup_strv struct strv argv = {};
+
+		json_get_strings(command, "argv", &argv);
+		if (json_get(step, "java_maps") && strv_contains(&argv, "Compiler.perfmap"))
+			return dataset_time_s(dataset,
+					      json_get_number(command, "start_unix_ms", 0));
+	}
+	return INFINITY;
+}
+
+/*
+ * Each jcmd is a JVM of its own, and a few of them fill a small machine. What the sampler sees from
+ * then on is our own doing, and is left out unless the run goes on to measure something else.
+ */
+static struct time_span undisturbed_span(const struct dataset *dataset, const cJSON *sampler)
+{
+	const cJSON *step;
+
+	cJSON_ArrayForEach(step, json_get(dataset->manifest, "steps")) {
+		double attach_s = attach_time_s(dataset, step);
+
+		if (attach_s >= 1 && isfinite(attach_s) &&
+		    end_of(dataset, sampler) < end_of(dataset, step) + SNAPSHOTS_S)
+			return (struct time_span){ -INFINITY, attach_s };
+	}
+	return ALL_TIME;
+}
+
 static int read_samples(struct dataset *dataset, const struct document *document,
 			struct input *input, struct error *err)
 {
 	if (streq(document->name, json_get_string(json_get(dataset->manifest, "trigger"), "file")))
 		return read_watched(dataset, document, input, err);
-	return samples_read_span(dataset, document->name, input, ALL_TIME, err);
+	return samples_read_span(dataset, document->name, input,
+				 undisturbed_span(dataset, document->step), err);
 }
 
 static bool recognises(const char *head)

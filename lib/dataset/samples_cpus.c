@@ -3,6 +3,7 @@
 
 /* Below this, a CPU had time to spare, and a wait there was not for lack of it. */
 #define CROWDED 0.85
+#define SPARE_CORES 0.5
 
 enum {
 	CPU,
@@ -97,11 +98,12 @@ static void put_where_it_runs(struct samples *samples)
  */
 static void put_contention(struct samples *samples)
 {
-	double count = 0, busy = 0, foreign = 0, contending = 0, crowded = 0;
+	double count = 0, busy = 0, foreign = 0, contending = 0, crowded = 0, idle = 0;
 
 	array_foreach(cpu, samples->cpus, samples->cpu_limit) {
 		double programs = cpu->busy - cpu->irq - cpu->steal - cpu->ours;
 
+		idle += cpu->is_known ? 1 - cpu->busy : 0;
 		if (!cpu->is_known ||
 		    !(cpulist_has(&samples->allowed, (int)(cpu - samples->cpus)) ||
 		      cpu->target > 0))
@@ -119,6 +121,10 @@ static void put_contention(struct samples *samples)
 	if (isnan(samples_pending(samples, "target.queued_threads")))
 		return;
 	samples_put(samples, "target.queued_on_full_cpus_threads", crowded);
+	/* At the same moment: means over the run would take a burst and the calm after it for that.
+	 */
+	samples_put(samples, "target.queued_beside_idle_threads",
+		    idle >= SPARE_CORES ? crowded : 0);
 	samples_put(samples, "neighbour.contending_cores", fmin(contending, fmax(foreign, 0)));
 }
 

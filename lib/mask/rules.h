@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 #include "base/yaml.h"
 
-#define MASK_TEXT "REDACTED" /* a plain word, so that YAML, XML and sh still read the file */
 #define MASK_MAX_RULES 256
 #define MASK_SHORTEST_KEYWORD 2
 #define MASK_SHORTEST_CUT 4 /* so many bytes of a word that was cut short still give it away */

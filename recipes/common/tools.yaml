@@ -51,8 +51,8 @@ tools:
     elapsed_ms: ^([0-9]+) milliseconds time elapsed
     install:
       - fix: >-
-          unpack DevKit-Tuner-CLI-VERSION-Linux-aarch64.tar.gz from the Kunpeng DevKit downloads,
-          and set TUNER_INSTALL_PATH to its folder (or use --set devkit=PATH)
+          on Kunpeng, unpack DevKit-Tuner-CLI-VERSION-Linux-aarch64.tar.gz from the Kunpeng DevKit
+          downloads, and set TUNER_INSTALL_PATH to its folder (or use --set devkit=PATH)
         undo: delete that folder
 
   # async-profiler, from 3.0 on.

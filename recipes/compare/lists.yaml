@@ -45,7 +45,7 @@ no_metrics: ['*.pid', '*.tid', '*.port', 'numa.*_node', 'capture.*', 'uarch.*', 
 # The same again under another name or scale, or about the machine's housekeeping. They are
 # compared, but listed only with --all.
 minor_metrics: ['devkit.*', 'devkit_cpus.*', 'counters.*', 'system.*', 'top.*',
-                'target.*_wait_percent', target.queued_percent,
+                'target.*_wait_percent', target.queued_percent, target.queued_beside_idle_threads,
                 target.queued_on_full_cpus_threads, target.compute_percent, target.machine_percent,
                 target.demand_threads, target.process_count, target.faults_per_core_per_s,
                 'target.active_*', 'target.fd_*', 'target.*growth*', 'target.*rising*',

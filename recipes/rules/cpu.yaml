@@ -60,7 +60,7 @@ rules:
   - id: cpu.pinned
     applies: target.kind != "machine"
     when: >-
-      target.queued_percent >= 25 and target.queued_on_full_cpus_threads >= 0.4
+      target.queued_percent >= 25 and target.queued_beside_idle_threads >= 0.4
       and machine.idle_cores >= 0.5 and neighbour.contending_cores < 0.5 * target.cpu_cores
     why: >-
       With threads queued on full CPUs and half a CPU or more idle elsewhere, the scheduler would

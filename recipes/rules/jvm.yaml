@@ -13,7 +13,10 @@ measures:
 rules:
   - id: jvm.gc
     applies: target.kind != "machine"
-    when: jvm.gc_percent >= 25 and jvm.gc_cores >= 0.1
+    # The housekeeping of many calm JVMs adds up, so each has to use a fiftieth of a core.
+    when: >-
+      jvm.gc_percent >= 25
+      and jvm.gc_cores >= max(0.1, min(0.02 * first(jvm.count, 1), 0.25 * first(machine.cpu_count, 1)))
     why: HotSpot's own goal for G1 is under 8% of the time. A quarter of the CPU time is far past any tuning.
     explains: jvm.gc_percent
     title: Garbage collection takes {jvm.gc_percent} of its CPU time

@@ -60,6 +60,16 @@ compared() {
 		'["unclear",true]'
 }
 
+@test "compare: a secret that only one side has masked is no difference, and is not printed" {
+	side old 400 . '.config.processes.java.command = ["-Xmx1g", "-Dpassword=REDACTED", "db://u:REDACTED@a"]'
+	side new 400 . '.config.processes.java.command = ["-Xmx1g", "-Dpassword=hunter2", "db://u:hunter2@a"]'
+	side big 400 . '.config.processes.java.command = ["-Xmx4g", "-Dpassword=hunter2", "db://u:hunter2@a"]'
+	same "$(compared '.differences | length' old new)" 0
+	run -0 "$KCOLLECT" compare old big
+	contains "$output" "command: -Xmx1g -> -Xmx4g"
+	lacks "$output" hunter2
+}
+
 @test "compare: settings that differ are named, and those that always differ are not" {
 	local process='.config.processes.java = {affinity: "0-3", jvm: {flags: ["-Xmx1g", "-server"]},
 		libraries: {"libjvm.so": {build_id: "aa"}}}'

@@ -101,3 +101,42 @@ beside() {
 	same "$(warnings)" cpu.confined
 	contains "$(report .summary)" "On average 1 of its threads wait for CPUs 0"
 }
+
+# Seconds 1 to 3 are calm. In 4 and 5 both CPUs are full, and the target queues.
+calm_then_full() {
+	{
+		printf '["cpu",%d,100,900,0,0]\n' 0 1
+		one_thread 0 200
+	} | compose_samples
+	sed -i '/"sample",4000000/,$ { s/100,900/1000,0/; s/200000,0,/200000,3000000,/ }' b/sampler.jsonl
+}
+
+@test "composed: a burst that fills the machine, and idle CPUs at other times, are no bad affinity" {
+	compose 2
+	calm_then_full
+	sed -i 's/"process",100,200/"process",100,1900/' b/sampler.jsonl
+	same "$(report '.metrics | .["target.queued_on_full_cpus_threads"] > 1 and .["machine.idle_cores"] > 1')" true
+	same "$(report '.metrics["target.queued_beside_idle_threads"]')" 0
+	lacks "$(warnings)" cpu.pinned
+}
+
+@test "composed: what jcmd does to the machine at the end of a run is not held against the target" {
+	compose 2 '.steps = [{id: "sampler", status: "ok", files: ["sampler.jsonl"], start_unix_ms: 0, duration_ms: 5000},
+		{id: "profile", status: "ok", start_unix_ms: 0, duration_ms: 5000, java_maps: [],
+		 commands: [{argv: ["jcmd", "100", "Compiler.perfmap"], start_unix_ms: 3100}]}]'
+	calm_then_full
+	same "$(report '.metrics | [.["capture.sampled_s", "target.queued_threads"]] | join(" ")')" "3 0"
+
+	sed -i '0,/"duration_ms": 5000/s//"duration_ms": 15000/' b/manifest.json
+	same "$(report '.metrics["capture.sampled_s"]')" 5
+}
+
+@test "composed: the collectors of many calm JVMs do not add up to a finding" {
+	compose 8
+	printf '["process",100,400,0,0,2]\n["task",101,100,"G1 Service"]\n["thread",101,200000,0,5,0]\n' | compose_samples
+	compose_system '.config.processes.java.jvm.version = "17"'
+	same "$(warnings)" jvm.gc
+	compose_system '.config.processes = ([range(16) | {key: "java#\(.)", value: {jvm: {version: "17"}}}] | from_entries)'
+	same "$(report '.metrics["jvm.count"]')" 16
+	same "$(warnings)" ""
+}

@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # The man pages, and completion in real shells.
 # shellcheck disable=SC2154 # variables that the helpers set
-# bats file_tags=plain
 
 load helpers
 

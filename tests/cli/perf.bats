@@ -214,7 +214,7 @@ replay() {
 @test "profile: children too short-lived to be sampled are said to be missed, not idle" {
 	start bash -c 'while :; do /bin/true; done'
 	run --separate-stderr "$KCOLLECT" run -p "$pid" --only profile -d 2
-	contains "$stderr" "short-lived processes or threads are missed"
+	contains "$stderr" "short-lived or barely busy threads are missed"
 	lacks "$stderr" "did not run"
 }
 

@@ -216,8 +216,8 @@ messages:
     zh: "{1} s 内没有响应"
   - en: unpack ksys-VERSION-Linux-ARCH.tar.gz from the Kunpeng DevKit downloads, and set KSYS_INSTALL_PATH to its folder (or use --set ksys=PATH)
     zh: 从鲲鹏 DevKit 下载页获取 ksys-VERSION-Linux-ARCH.tar.gz 并解压，把 KSYS_INSTALL_PATH 设为其目录（或使用 --set ksys=PATH）
-  - en: unpack DevKit-Tuner-CLI-VERSION-Linux-aarch64.tar.gz from the Kunpeng DevKit downloads, and set TUNER_INSTALL_PATH to its folder (or use --set devkit=PATH)
-    zh: 从鲲鹏 DevKit 下载页获取 DevKit-Tuner-CLI-VERSION-Linux-aarch64.tar.gz 并解压，把 TUNER_INSTALL_PATH 设为其目录（或使用 --set devkit=PATH）
+  - en: on Kunpeng, unpack DevKit-Tuner-CLI-VERSION-Linux-aarch64.tar.gz from the Kunpeng DevKit downloads, and set TUNER_INSTALL_PATH to its folder (or use --set devkit=PATH)
+    zh: 在鲲鹏服务器上：从鲲鹏 DevKit 下载页获取 DevKit-Tuner-CLI-VERSION-Linux-aarch64.tar.gz 并解压，把 TUNER_INSTALL_PATH 设为其目录（或使用 --set devkit=PATH）
   - en: unpack async-profiler 3.0 or later in /opt, where the JVM's user can read it (or use --set asprof=PATH)
     zh: 把 async-profiler 3.0 或更高版本解压到 /opt，使 JVM 的用户可以读取（或使用 --set asprof=PATH）
   - en: get xtrace-qemu from Huawei, and give it with --set xtrace_qemu=PATH
