@@ -34,8 +34,9 @@ adjust() {
 
 # Runs stdin as a script that stops at the first failure.
 follow() {
-	sed -E "s/(-p) (4242|PID)/\\1 ${pid-}/" >script.sh
-	run -0 bash -ex -o pipefail script.sh </dev/null 3>&-
+	sed -E "s/(-p) (4242|PID)/\\1 ${pid-4242}/" >script.sh
+	run bash -ex -o pipefail script.sh </dev/null 3>&-
+	same "$status" 0
 }
 
 # shellcheck disable=SC2016 # for the scripts that adjust() writes
@@ -89,9 +90,12 @@ follow() {
 	local name page
 	adjust "$CONSENTS; $IS_DRY"
 	start_spin
-	for name in BUNDLE A B 10_03_08_20_{java,btb} 10_03_08_41_no_btb 1_before 2_after captures/1_after; do
+	for name in BUNDLE A B 10_03_08_20_{java,btb} 10_03_08_41_no_btb captures/1_after; do
 		mkdir -p "$name"
 		cp -r "$FIXTURES/bundle-format-1-arm64"/* "$name"
+	done
+	for name in before after; do
+		kcollect import "$FIXTURES"/by-hand/* -l "$name"
 	done
 	mkdir packed
 	kcollect pack 10_03_08_20_java -o packed/a.tar.gz
@@ -116,7 +120,7 @@ follow() {
 	local page
 	adjust "$ONLY_PARSES"
 	for page in annotate calls experiment fleet insn limits probe top watch zephyr; do
-		follow < <(examples "$DOCS/$page.md" | grep -E '^(kcollect| )' | sed 's/ >.*//')
+		follow < <(examples "$DOCS/$page.md" | grep -E '^(kcollect| )' | sed 's/ >[a-z]*.log.*//')
 		contains "$output" "Usage: kcollect"
 	done
 }
