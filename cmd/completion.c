@@ -64,7 +64,7 @@ static void offer_value(struct offers *offers, const struct line *line)
 	cleanup_strv struct strv choices = {}, paths = {};
 
 	strv_add_all(&choices, "FORMAT", "LANG", "MODE", "ROUTE");
-	strv_add_all(&paths, "FILE", "PATH", "BUNDLE", "RECIPE", "INVENTORY", "DEV");
+	strv_add_all(&paths, "FILE", "PATH", "BUNDLE", "RECIPE", "INVENTORY", "DEV", "NAME=VALUE");
 	if (strv_contains(&choices, value))
 		offer_choices(offers, line->awaits->help);
 	else if (streq(value, "RECIPE"))
@@ -79,6 +79,12 @@ static void offer_value(struct offers *offers, const struct line *line)
 		offers_leave_to_shell(offers, "files");
 }
 
+static void offer_commands(struct offers *offers, const struct subcommand *const *table)
+{
+	for (; *table; table++)
+		offers_add(offers, subcommand_word(*table), (*table)->summary);
+}
+
 static void offer_arguments(struct offers *offers, struct line *line, char *const *words)
 {
 	CLEANUP(option_list_free) struct option_list options = subcommand_options(line->subcommand);
@@ -88,7 +94,10 @@ static void offer_arguments(struct offers *offers, struct line *line, char *cons
 			   line->subcommand == &recipe_subcommand;
 
 	read_words(line, &options, words);
-	if (line->command) {
+	if (line->subcommand == &manual_subcommand && !line->awaits && !line->action &&
+	    *offers->typed != '-') {
+		offer_commands(offers, subcommands);
+	} else if (line->command) {
 		offers_leave_to_shell(offers, line->command[1] || strchr(offers->typed, '/')
 						      ? "files"
 						      : "commands");
@@ -99,7 +108,7 @@ static void offer_arguments(struct offers *offers, struct line *line, char *cons
 			offers_add(offers, *actions, NULL);
 	} else if (*offers->typed != '-' && takes_files) {
 		if (streq(line->action, "show"))
-			offers_add_recipes(offers);
+			offers_add_shown(offers);
 		offers_leave_to_shell(offers, "files");
 	} else {
 		array_foreach(spec, options.specs, options.count) {
@@ -122,8 +131,8 @@ static void offer(struct offers *offers, char *const *words)
 	}
 	if (!table)
 		offer_arguments(offers, &line, words);
-	for (; table && *table; table++)
-		offers_add(offers, subcommand_word(*table), (*table)->summary);
+	else
+		offer_commands(offers, table);
 }
 
 static int completion(const struct arguments *arguments, struct error *err)

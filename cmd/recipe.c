@@ -57,7 +57,7 @@ const struct subcommand recipe_subcommand = {
 	.name = "recipe",
 	.synopsis = "list\nshow [--resolved] NAME|FILE\ncheck FILE\ncpus\nschema",
 	.summary = "See, copy and validate recipes",
-	.epilogue = "To make your own: kcollect recipe show default > acme.yaml\n"
+	.epilogue = "To make your own:\n  kcollect recipe show default > acme.yaml\n\n"
 		    "`show tools` prints where each tool is looked for, `show redact` what pack "
 		    "masks,\n"
 		    "and `schema` the JSON Schema for editors.\n"

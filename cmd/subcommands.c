@@ -86,8 +86,9 @@ char *subcommand_help(const struct subcommand *subcommand)
 		strbuf_add(&help, "Usage: kcollect COMMAND [OPTIONS]\n\n" PROGRAM_SUMMARY
 				  ".\n\nCommands:\n");
 		add_list(&help, subcommands);
-		strbuf_add(&help, "\n" PROGRAM_EXAMPLE "\n`kcollect COMMAND --help` has the "
-						       "options, and --version the version.\n");
+		strbuf_addf(
+			&help, "\n%s\n%s\n", PROGRAM_EXAMPLE,
+			"`kcollect COMMAND --help` has the options, and --version the version.");
 	} else if (subcommand->parts) {
 		strbuf_addf(&help, "Usage: kcollect %s KIND [OPTIONS]\n\n%s.\n\nKinds:\n",
 			    subcommand->name, subcommand->summary);

@@ -30,6 +30,7 @@ install: $(BUILD)/man/kcollect.1 ## Install the program, its manual and its comp
 	install -D -m 755 $(BINARY) '$(DESTDIR)$(BINDIR)/kcollect'
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' runtime/insn/kcollect_trace.h
 	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)' $(DOCS)
+	sed 's|](docs/|](|g' README.md | install -m 644 /dev/stdin '$(DESTDIR)$(DOCDIR)/README.md'
 	install -D -m 644 -t '$(DESTDIR)$(DOCDIR)/zh' $(CHINESE_DOCS)
 	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man1' $(BUILD)/man/*.1
 	install -D -m 644 runtime/shell/kcollect.bash '$(DESTDIR)$(BASHDIR)/kcollect'
@@ -39,6 +40,6 @@ uninstall: ## Remove what install put there
 	rm -f '$(DESTDIR)$(BINDIR)/kcollect' '$(DESTDIR)$(INCLUDEDIR)/kcollect_trace.h'
 	rm -f '$(DESTDIR)$(MANDIR)/man1/kcollect.1' '$(DESTDIR)$(MANDIR)/man1/'kcollect-*.1
 	rm -f '$(DESTDIR)$(BASHDIR)/kcollect' '$(DESTDIR)$(ZSHDIR)/_kcollect'
-	rm -f $(patsubst docs/%,'$(DESTDIR)$(DOCDIR)/%',$(DOCS) $(CHINESE_DOCS))
+	rm -f $(patsubst docs/%,'$(DESTDIR)$(DOCDIR)/%',docs/README.md $(DOCS) $(CHINESE_DOCS))
 	[ ! -d '$(DESTDIR)$(DOCDIR)/zh' ] || \
 		rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(DOCDIR)/zh' '$(DESTDIR)$(DOCDIR)'

@@ -97,6 +97,12 @@ static bool is_settled(const struct place *place, enum side side, bool is_rough)
 	return true;
 }
 
+static const char *word_before(const cJSON *word, const cJSON *list)
+{
+	return word == list->child ? "" : word->prev->valuestring;
+}
+
+/* A word that is all secret fits any other, so the option before it has to be the same. */
 static void add_missing_words(const cJSON *from, const cJSON *in, struct strv *missing)
 {
 	const cJSON *word, *other;
@@ -105,7 +111,11 @@ static void add_missing_words(const cJSON *from, const cJSON *in, struct strv *m
 		bool found = !cJSON_IsString(word);
 
 		cJSON_ArrayForEach(other, in)
-			found |= is_same_word(word->valuestring, other->valuestring);
+			found |= streq(word->valuestring, other->valuestring) ||
+				 (is_same_word(word->valuestring, other->valuestring) &&
+				  ((!streq(word->valuestring, MASK_TEXT) &&
+				    !streq(other->valuestring, MASK_TEXT)) ||
+				   streq(word_before(word, from), word_before(other, in))));
 		if (!found)
 			strv_add_unique(missing, word->valuestring);
 	}

@@ -82,10 +82,20 @@ char *sentences_first(const struct sentences *sentences, const struct metrics *m
 	return said;
 }
 
+static bool has_chinese_stop(const char *text)
+{
+	return text_ends_with(text, "。") || text_ends_with(text, "！") ||
+	       text_ends_with(text, "？");
+}
+
+bool sentence_is_ended(const char *text)
+{
+	return !*text || strchr(".!?", text[strlen(text) - 1]) || has_chinese_stop(text);
+}
+
 void paragraph_add(struct strbuf *paragraph, const char *sentence)
 {
-	strbuf_add_item(paragraph, text_ends_with(strbuf_text(paragraph), "。") ? "" : " ",
-			sentence);
+	strbuf_add_item(paragraph, has_chinese_stop(strbuf_text(paragraph)) ? "" : " ", sentence);
 }
 
 char *sentences_all(const struct sentences *sentences, const struct metrics *metrics,

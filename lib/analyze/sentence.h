@@ -15,6 +15,7 @@ char *sentences_first(const struct sentences *sentences, const struct metrics *m
 		      const struct language *language);
 char *sentences_all(const struct sentences *sentences, const struct metrics *metrics,
 		    const struct language *language);
+bool sentence_is_ended(const char *text);
 /* Adds one, with a blank before it unless the last ended in Chinese. */
 void paragraph_add(struct strbuf *paragraph, const char *sentence);
 

@@ -117,10 +117,8 @@ static void add_sentence(struct strbuf *summary, const char *text, const struct 
 	if (!text)
 		return;
 
-	bool is_ended =
-		!*text || strchr(".!?", text[strlen(text) - 1]) || text_ends_with(text, "。");
 	cleanup_free char *ended =
-		is_ended ? xstrdup(text) : language_format(language, "%s.", text);
+		sentence_is_ended(text) ? xstrdup(text) : language_format(language, "%s.", text);
 
 	paragraph_add(summary, ended);
 }

@@ -34,7 +34,9 @@ static bool is_english(const char *locale)
 /* With no charset in its name, a locale has its old national one: zh_CN is GB2312. */
 static bool is_utf8(const char *locale)
 {
-	return strchr(locale, '.') && is_among(strchr(locale, '.') + 1, WORDS("UTF_8", "UTF8"));
+	/* The terminals of macOS send a bare LC_CTYPE=UTF-8. */
+	return is_among(strchr(locale, '.') ? strchr(locale, '.') + 1 : locale,
+			WORDS("UTF_8", "UTF8"));
 }
 
 static const char *first_set(const char *const *variables)

@@ -57,6 +57,14 @@ const char *page_translate(struct page *page, const char *english)
 	return page->translated.items[page->translated.count - 1];
 }
 
+const char *page_translate_whole(struct page *page, const char *english)
+{
+	return language_find(page->language, SECTION_MESSAGES, english) && strchr(english, ' ') &&
+			       !strchr(english, '%')
+		       ? page_translate(page, english)
+		       : english;
+}
+
 void page_label(struct page *page, enum colour colour, unsigned columns, const char *english)
 {
 	const char *label = page_translate(page, english);

@@ -33,6 +33,8 @@ struct page page_for(int fd);
 struct page page_in(const struct language *language, int fd);
 /* A label or a finished message, in the page's language. It lasts as long as the page. */
 const char *page_translate(struct page *page, const char *english);
+/* The same for a text that may be the user's: only if all of it is one known sentence. */
+const char *page_translate_whole(struct page *page, const char *english);
 /* Adds a translated label, and blanks up to that many columns. */
 void page_label(struct page *page, enum colour colour, unsigned columns, const char *english);
 void page_add(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
+#include "base/io.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -100,6 +101,17 @@ static bool refill(struct input *input)
 	mend_line_ends(input, is_first);
 	input->needs_cleaning = input->needs_cleaning || has_controls(&input->bytes, before);
 	return got > 0;
+}
+
+int input_convert(struct input *input, int fd)
+{
+	while (refill(input) && input->encoding != ENCODING_UTF8) {
+		if (write_all(fd, input->bytes.data, input->bytes.length) < 0)
+			return -1;
+		input->taken = input->bytes.length;
+	}
+	errno = input->error;
+	return input->error ? -1 : input->encoding != ENCODING_UTF8;
 }
 
 /* Colours and cursor movements, and the window title that a prompt sets. */

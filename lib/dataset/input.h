@@ -36,6 +36,8 @@ char *input_line(struct input *input);
 bool input_text(struct input *input, size_t limit, struct strbuf *text);
 /* True if the file starts like no text does. Ask before the first line. */
 bool input_is_binary(struct input *input);
+/* Writes a file that is in UTF-16 to `fd` as UTF-8. Returns 0 for any other, 1 when done, or -1. */
+int input_convert(struct input *input, int fd);
 
 void input_close(struct input *input);
 #define cleanup_input CLEANUP(input_close)

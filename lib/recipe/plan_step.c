@@ -1,4 +1,5 @@
 /* Deciding, for one step, whether it runs here, with which command, and for how long. */
+#include <ctype.h>
 #include <sys/param.h>
 
 #include "base/text.h"
@@ -211,10 +212,26 @@ static void decide(struct plan *plan, struct planned_step *planned, unsigned who
 		preview_commands(plan, planned);
 }
 
+/* Long options may well be on lines of their own, but a second command is a mistake. */
+static void note_lines(struct planned_step *step)
+{
+	const char *run = yaml_get_text(step->step->node, "run") ?: "";
+
+	for (const char *end = run; (end = strchr(end, '\n')); end++) {
+		if (end > run && end[-1] != '\\' && islower((unsigned char)end[1])) {
+			planned_step_warn(step, lack_because("the lines of its 'run:' make one "
+							     "command; for several, use 'shell:'"));
+			return;
+		}
+	}
+}
+
 void plan_decide_step(struct plan *plan, struct planned_step *step, unsigned whole_run_s)
 {
 	if (!step->left_out)
 		decide(plan, step, whole_run_s);
+	if (planned_step_runs(step))
+		note_lines(step);
 	if (step->finished)
 		recall_products(plan, step);
 	else

@@ -1,6 +1,6 @@
 /*
- * Annotating a function from its build and its source. It needs no bundle. Whatever cannot be had is
- * left out, with its reason among the gaps, so this never fails.
+ * Annotating a function from its build and its source. It needs no bundle. Whatever cannot be had
+ * is left out, with its reason among the gaps, so this never fails.
  */
 #pragma once
 

@@ -83,7 +83,8 @@ static void on_step_started(void *context, const struct planned_step *step)
 	page_paint(&page, COLOUR_BOLD, "[%zu/%zu] %s", ++console->steps_seen,
 		   plan_runnable_count(console->plan), step->step->id);
 	if (description)
-		page_add(&page, ": %s", description);
+		page_add(&page, "%s%s", page_translate(&page, ": "),
+			 page_translate_whole(&page, description));
 	if (planned_step_accompanies(step) && plan_runnable_count(console->plan) > 1)
 		page_add(&page, " (the whole run)");
 	else if (planned_step_seconds(step))

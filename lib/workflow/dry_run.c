@@ -1,5 +1,6 @@
 #include "workflow/dry_run.h"
 
+#include "base/clock_time.h"
 #include "base/path.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -83,7 +84,8 @@ static void add_step(struct page *page, const struct plan *plan, const struct pl
 	page_add(page, "\n%zu. ", number);
 	page_paint(page, COLOUR_BOLD, "%s", step->step->id);
 	if (yaml_get_text(node, "description"))
-		page_add(page, ": %s", yaml_get_text(node, "description"));
+		page_add(page, "%s%s", page_translate(page, ": "),
+			 page_translate_whole(page, yaml_get_text(node, "description")));
 	page_add(page, step->step->background ? " (beside the other steps)\n" : "\n");
 	strv_foreach(line, &step->preview)
 		page_add(page, "   $ %s\n", line);
@@ -94,9 +96,9 @@ static void add_step(struct page *page, const struct plan *plan, const struct pl
 	add_message(page, "Time", limit_s && step->preview.count ? limit : length);
 	if (step->limits.max_output != plan->limits.max_output)
 		add_field(page, "Most output", bytes_text(step->limits.max_output).text);
-	add_message(page, "Touches", touches(step));
+	add_field(page, "Touches", page_translate_whole(page, touches(step)));
 	add_message(page, "Touches too", step->also_touches);
-	add_message(page, "Cannot undo", cannot_undo(step));
+	add_field(page, "Cannot undo", page_translate_whole(page, cannot_undo(step)));
 	strv_foreach(note, &step->notes)
 		add_message(page, "Note", note);
 }
@@ -171,6 +173,18 @@ void dry_run_text(struct page *page, const struct plan *plan)
 			 "\nTo make this plan, these were run. None of them touches the target.\n");
 	strv_foreach(query, &plan->queries.commands)
 		page_add(page, "   $ %s\n", query);
+}
+
+void dry_run_add_options(struct page *page, int64_t start_unix_ms, bool packs)
+{
+	if (start_unix_ms || packs)
+		page_add(page, "\n");
+	if (start_unix_ms)
+		page_wrap(page, 0, "It waits until %s before it collects.",
+			  clock_time_text(start_unix_ms).text);
+	if (packs)
+		page_wrap(page, 0,
+			  "Afterwards, with consent, it also writes an archive beside the bundle.");
 }
 
 static cJSON *step_json(const struct plan *plan, const struct planned_step *step)

@@ -6,5 +6,7 @@
 #include "recipe/plan.h"
 
 void dry_run_text(struct page *page, const struct plan *plan);
+/* What --start-at, unless that is 0, and --pack add to it. */
+void dry_run_add_options(struct page *page, int64_t start_unix_ms, bool packs);
 /* The caller owns the result. */
 cJSON *dry_run_json(const struct plan *plan);

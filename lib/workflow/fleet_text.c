@@ -54,7 +54,7 @@ static void add_files(struct page *page, const struct fleet *fleet, const char *
 
 		if (!streq(about, last_about)) {
 			page_add(page, "  ");
-			prose_add(page, 2, "%s", page_translate(page, last_about = about));
+			prose_add(page, 2, "%s", page_translate_whole(page, last_about = about));
 		}
 		page_add(page, "%12s  %s",
 			 bytes_text((uint64_t)json_get_number(file, "bytes", 0)).text, name);

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/signals.h"
 #include "base/text.h"
+#include "dataset/input.h"
 #include "workflow/bundle_report.h"
 #include "workflow/import_survey.h"
 #include "workflow/status.h"
@@ -41,6 +42,16 @@ static int copy_bytes(int from, int to, uint64_t left)
 	return 0;
 }
 
+/* `pack` cannot check UTF-16 for secrets, and would leave the very data behind. */
+static int copy_content(const struct import_file *file, int from, int to)
+{
+	int fd = file->is_recognised ? import_file_open(file) : -1;
+	cleanup_input struct input input = { .file = fd < 0 ? NULL : xcheck(fdopen(fd, "r")) };
+	int converted = input.file ? input_convert(&input, to) : 0;
+
+	return converted ?: copy_bytes(from, to, file->bytes);
+}
+
 static int copy_file(const struct bundle *bundle, const struct import_file *file, struct error *err)
 {
 	cleanup_free char *path = path_join(bundle->path, file->name), *parent = path_parent(path);
@@ -53,7 +64,7 @@ static int copy_file(const struct bundle *bundle, const struct import_file *file
 	cleanup_close int to =
 		from < 0 ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
-	if (to < 0 || fstat(from, &info) < 0 || copy_bytes(from, to, file->bytes) < 0)
+	if (to < 0 || fstat(from, &info) < 0 || copy_content(file, from, to) < 0)
 		return error_errno(err, "cannot copy %s to %s", file->source, path);
 	/* For some files, that is the only record of when they were collected. */
 	futimens(to, (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, info.st_mtim });

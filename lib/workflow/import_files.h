@@ -13,7 +13,8 @@ struct import_file {
 	char *origin; /* the folder that it was given in, or with */
 	char *name;
 	uint64_t bytes;
-	char *refusal;   /* why it stays behind; or NULL */
+	char *refusal; /* why it stays behind; or NULL */
+	bool is_recognised;
 	bool has_failed; /* that is no choice of ours */
 };
 

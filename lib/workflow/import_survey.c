@@ -75,6 +75,8 @@ static void add_steps(cJSON *manifest, const struct import_files *files,
 			continue;
 		}
 
+		file->is_recognised = document->format;
+
 		cleanup_free char *description = description_of(document++);
 
 		step_record_set_status(step, STEP_OK, NULL, NULL);

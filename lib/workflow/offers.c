@@ -8,7 +8,7 @@
 #include "recipe/source.h"
 #include "system/sysroot.h"
 
-#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" TEXT_DIGITS "_-+.,"
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" TEXT_DIGITS "_-+.,/"
 
 enum {
 	LONGEST_DESCRIPTION = 200
@@ -44,6 +44,14 @@ void offers_add_recipes(struct offers *offers)
 	source_builtin_names(&names);
 	strv_foreach(name, &names)
 		offers_add(offers, name, NULL);
+}
+
+void offers_add_shown(struct offers *offers)
+{
+	offers_add_recipes(offers);
+	for (const char *const *name = WORDS(RECIPE_TOOLS, "rules", "redact", "lang/zh"); *name;
+	     name++)
+		offers_add(offers, *name, NULL);
 }
 
 void offers_add_steps(struct offers *offers, const char *name)

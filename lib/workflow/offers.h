@@ -12,6 +12,8 @@ void offers_add(struct offers *offers, const char *word, const char *description
 /* `kind` is files, folders or commands. */
 void offers_leave_to_shell(struct offers *offers, const char *kind);
 void offers_add_recipes(struct offers *offers);
+/* Those, and what else `recipe show` prints. */
+void offers_add_shown(struct offers *offers);
 /* Of that recipe, or for NULL of the default one. They continue a list with commas. */
 void offers_add_steps(struct offers *offers, const char *recipe);
 /* Their PIDs, or their names. */

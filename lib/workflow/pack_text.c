@@ -113,7 +113,7 @@ static void add_going(struct page *page, const struct pack *pack)
 	for (size_t i = 0; i < count; i++) {
 		if (!i || !streq(group_of(going[i - 1]), group_of(going[i]))) {
 			page_add(page, "  ");
-			add_message(page, 2, group_of(going[i]));
+			add_text(page, 2, page_translate_whole(page, group_of(going[i])));
 		}
 		add_file(page, going[i]);
 		bytes += going[i]->bytes;

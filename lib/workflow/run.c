@@ -55,6 +55,7 @@ static int show_plan(const struct plan *plan, const struct run_request *request,
 	if (object)
 		return print_json(object, err);
 	dry_run_text(&page, plan);
+	dry_run_add_options(&page, request->schedule.start_unix_ms, request->pack);
 	return print_result(page.text.data, err);
 }
 

@@ -114,7 +114,7 @@ static enum colour colour_of(enum step_status status)
 	return step_status_is_trouble(status) ? COLOUR_BAD : COLOUR_WARNING;
 }
 
-static char *success_text(const cJSON *record)
+static char *success_text(struct page *page, const cJSON *record)
 {
 	cleanup_strv struct strv names = {};
 	struct strbuf text = {};
@@ -127,7 +127,8 @@ static char *success_text(const cJSON *record)
 
 		if (!text_ends_with(name, ".stderr.txt") &&
 		    !text_after(name, BUNDLE_UNFINISHED "/") && ++count <= MOST_FILES_SHOWN)
-			strbuf_addf(&text, "%s%s", count > 1 ? ", " : ": ", line);
+			strbuf_addf(&text, "%s%s", count > 1 ? ", " : page_translate(page, ": "),
+				    line);
 	}
 	if (count > MOST_FILES_SHOWN)
 		strbuf_addf(&text, " and %zu more", count - MOST_FILES_SHOWN);
@@ -138,7 +139,7 @@ static void add_outcome(const struct step_list *list, const cJSON *record, struc
 {
 	enum step_status status = step_record_status(record);
 	const char *fix = json_get_string(record, "fix");
-	cleanup_free char *text = status == STEP_OK ? success_text(record)
+	cleanup_free char *text = status == STEP_OK ? success_text(list->page, record)
 						    : xstrdup(json_get_string(record, "reason"));
 	cleanup_strv struct strv notes = {};
 

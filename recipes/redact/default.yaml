@@ -457,7 +457,8 @@ rules:
 keep_names: [root, nobody, localhost, localhost.localdomain, user, users, name, host, unknown, none, "null",
              "true", "false", REDACTED, admin, app, backend, data, default, test, usr, lib, opt, java, perf, linux,
              ubuntu, debian, centos, openeuler, kylin, kunpeng, mysql, postgres, oracle, omm, redis, nginx,
-             tomcat, hadoop, hdfs, yarn, hive, spark, kafka, zookeeper, git, www.w3.org, www.apache.org,
+             tomcat, hadoop, hdfs, yarn, hive, spark, kafka, zookeeper, git, vm, net, kernel, fs,
+             cpu, memory, system, www.w3.org, www.apache.org,
              json-schema.org, schemas.openxmlformats.org, schemas.microsoft.com, purl.org]
 
 # A file that is neither text nor an archive cannot be checked, and stays behind unless --include

@@ -9,12 +9,17 @@ _kcollect() {
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
 		[[ $word == = ]] || before+=("$word")
 	done
+	# And of --set NAME=PATH.
+	((${#before[@]} < 2)) || [[ ${before[-2]} != --set || ${COMP_WORDS[*]:COMP_CWORD-1:2} != *=* ]] || unset 'before[-1]'
 	COMPREPLY=()
 	offers=$("${COMP_WORDS[0]/#\~/$HOME}" completion --offer -- "${before[@]}" "$current" 2>/dev/null)
 	while IFS=$'\t' read -r word _; do
 		case $word in
-		:files) compopt -o default ;;
-		:folders) compopt -o dirnames ;;
+		:files | :folders)
+			compopt -o filenames
+			[[ $word == :files ]] && word=-f || word=-d
+			mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen "$word" -- "$current")
+			;;
 		:commands) mapfile -t COMPREPLY < <(compgen -c -- "$current") ;;
 		?*) COMPREPLY+=("$word") ;;
 		esac

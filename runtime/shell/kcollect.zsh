@@ -6,6 +6,7 @@ _kcollect() {
 	local -a before=("${(@Q)words[2,CURRENT-1]}") described
 
 	compset -P 1 '--*=' && before+=(${IPREFIX%=})
+	[[ $before[-1] != --set ]] || compset -P 1 '*='
 	for offer in ${(f)"$(${(Q)~words[1]} completion --offer -- "$before[@]" "$PREFIX" 2>/dev/null)"}; do
 		case $offer in
 		:files) _files && result=0 ;;

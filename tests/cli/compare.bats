@@ -68,6 +68,10 @@ compared() {
 	run -0 "$KCOLLECT" compare old big
 	contains "$output" "command: -Xmx1g -> -Xmx4g"
 	lacks "$output" hunter2
+
+	side four 400 . '.config.processes.db.command = ["--password", "REDACTED", "--threads", "4"]'
+	side eight 400 . '.config.processes.db.command = ["--password", "hunter2", "--threads", "8"]'
+	contains "$("$KCOLLECT" compare four eight)" "command: 4 -> 8"
 }
 
 @test "compare: settings that differ are named, and those that always differ are not" {

@@ -67,6 +67,13 @@ MEMORY=topdown.backend_bound.memory_bound
 	same "$(metrics $MEMORY.l{1,2}_bound.pipeline)" '5 3'
 }
 
+@test "import: what came in UTF-16 is still there after pack" {
+	iconv -f UTF-8 -t UTF-16 "$BY_HAND/topdown.txt" >topdown.txt
+	import_files 0 topdown.txt
+	"$KCOLLECT" pack --yes "$bundle" -o a.tar.gz
+	same "$(tar -xOf a.tar.gz --wildcards '*/topdown.txt' | tail -c +4)" "$(<"$BY_HAND/topdown.txt")"
+}
+
 @test "import: each tool's output is found in one long file" {
 	{
 		cat "$BY_HAND/top.txt"

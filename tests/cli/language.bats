@@ -64,7 +64,7 @@ on_terminal() {
 
 @test "so are doctor's request and the plans of an experiment, a watch and a fleet" {
 	start_spin
-	has_no_english "$("$KCOLLECT" doctor -p "$pid" --lang zh | sed -n '/^配方/,$p')"
+	has_no_english "$("$KCOLLECT" doctor -p "$pid" --lang zh | grep -v '^  system')"
 	has_no_english "$("$KCOLLECT" experiment -p "$pid" --variant a --apply : --restore : --dry-run --lang zh)"
 	has_no_english "$("$KCOLLECT" watch -p "$pid" --when 'target.cpu_cores > 9' --for 5 --dry-run --lang zh)"
 	has_no_english "$("$KCOLLECT" fleet -i db1,db2, --dry-run --lang zh)"
@@ -74,12 +74,21 @@ on_terminal() {
 	recipe <<-'END'
 		version: 1
 		steps:
-		  - {id: text, description: "a; b: %s {1}", run: echo the whole machine}
+		  - {id: text, description: "a; process: %s {1}", run: echo the whole machine}
 	END
 	run -0 "$KCOLLECT" run -r r.yaml --dry-run --lang zh -- sh -c 'a; it printed nothing'
-	contains "$output" "1. text：a; b: %s {1}"
+	contains "$output" "1. text：a; process: %s {1}"
 	contains "$output" "echo the whole machine"
 	contains "$output" "命令 sh -c 'a; it printed nothing'"
+}
+
+@test "a plan says when it starts, that it packs, and that lines of run: are one command" {
+	printf 'steps:\n  - id: a\n    run: |\n      echo a\n      echo b\n' >r.yaml
+	run -0 "$KCOLLECT" run -r r.yaml --dry-run --pack --start-at "$(date -d tomorrow +%F) 03:00"
+	contains "$output" "It waits until $(date -d tomorrow +%F) 03:00"
+	contains "$output" "an archive beside the bundle"
+	contains "$output" "the lines of its 'run:' make one command"
+	has_no_english "$("$KCOLLECT" run -r r.yaml --dry-run --pack --start-at 1h --lang zh)"
 }
 
 @test "the list for consent is in Chinese, and 是 is a yes" {
@@ -106,6 +115,8 @@ on_terminal() {
 	contains "$output" "结论：app 占用了本机 2 个 CPU 中的 2 个。CPU 已满载，目标平均有 2 个线程在排队。增加线程"
 	contains "$output" "严重      目标占满了本机的 CPU（cpu.saturated，占其时间的 50%）"
 	contains "$("$KCOLLECT" report b --lang zh --rules site.yaml)" "警告      Mind the gap（site.a）"
+	echo 'rules: [{id: site.a, when: target.threads > 1, explains: 99, title: 太多了！, advice: 加机器吗？}]' >site.yaml
+	same "$(report '.summary | split("busy. ")[1]' --rules site.yaml)" "太多了！加机器吗？"
 }
 
 @test "Chinese is wrapped by its columns, loses nothing, and starts no line with a stop" {
@@ -127,6 +138,7 @@ on_terminal() {
 		contains "$settings $(env $settings "$KCOLLECT" report b)" "$wanted"
 	done <<-END
 		结论    LANG=zh_CN.UTF-8
+		结论    LANG=zh_CN.UTF-8 LC_CTYPE=UTF-8
 		结论    LANG=en_US.UTF-8 LC_MESSAGES=zh_CN.utf8
 		结论    LANG=en_US.UTF-8 LANGUAGE=fr:zh_CN:en
 		Verdict LANG=zh_CN.UTF-8 LC_ALL=C LANGUAGE=zh_CN

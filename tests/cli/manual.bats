@@ -45,6 +45,9 @@ completes() {
 		run --only top,nu|mafast
 		run -o res|ults/
 		run --rules results\ |of\ old.yaml
+		run --set devkit=bin/kc|ollect
+		manual exper|iment
+		recipe show red|act
 		pack --archive z|ip
 		run -- kcoll|ect
 	END

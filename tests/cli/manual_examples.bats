@@ -50,9 +50,9 @@ follow() {
 @test "examples: the README's visit, and the field guide" {
 	adjust "$CONSENTS; $IS_BRIEF"
 	start_spin
-	follow < <(examples "$ROOT/README.md" | grep -v '^make ')
+	follow < <(examples "$ROOT/README.md" | sed '/^make /d; s/ BUNDLE / *_no_btb /; s/TARBALL/*_no_btb_*.tar.gz/')
 	grep -q "BTB off, 16 JVMs" report.html
-	follow < <(examples "$DOCS/field-guide.md")
+	follow < <(examples "$DOCS/field-guide.md" | sed 's/BUNDLE/*_peak/; s/TARBALL/*_peak_*.tar.gz/')
 	grep -q 采集计划 plan.txt
 	contains "$output" "files match"
 	contains "$output" "Verdict: spin keeps"

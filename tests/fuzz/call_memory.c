@@ -1,4 +1,4 @@
-/* The memory of `trace calls` after the program has written over it: at each 2-byte place, a byte. */
+/* The memory of `trace calls`, once the program has written a byte at each 2-byte offset. */
 #include "fuzz.h"
 #include "trace/call_session.h"
 
@@ -14,11 +14,19 @@ struct memory {
 
 static const struct memory sound = {
 	.header = { .threads = REF(thread), .chunks_taken = 2 },
-	.thread = { .functions = REF(function), .frames = REF(frames), .depth = 1, .last_at = 30,
-		    .exited_at = 40, .events = 3, .name = "main" },
+	.thread = { .functions = REF(function),
+		    .frames = REF(frames),
+		    .depth = 1,
+		    .last_at = 30,
+		    .exited_at = 40,
+		    .events = 3,
+		    .name = "main" },
 	.function = { .count = 2, .total = 10, .self = 10, .recorded_calls = 1, .entered_at = 30 },
 	.frames[1] = { .function = REF(function), .recorded = REF(function), .is_recorded = 1 },
-	.chunks = { { REF(thread), 2, 0, { { 10, REF(function), 0, '>', 1 }, { 20, REF(function), 0, '<', 0 } } },
+	.chunks = { { REF(thread),
+		      2,
+		      0,
+		      { { 10, REF(function), 0, '>', 1 }, { 20, REF(function), 0, '<', 0 } } },
 		    { REF(thread), 1, 2, { { 30, REF(function), 0, '>', 1 } } } },
 };
 

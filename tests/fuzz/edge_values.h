@@ -1,6 +1,7 @@
 /*
  * A mutator for long, structured texts. Changing bytes at random nearly always breaks their syntax,
- * and so tests only the first check. This mostly puts an awkward value in a number's or string's place.
+ * and so tests only the first check. This mostly puts an awkward value in a number's or string's
+ * place.
  */
 #pragma once
 
@@ -20,12 +21,15 @@ static bool starts_value(const uint8_t *data, size_t at)
 
 static size_t replace_value(uint8_t *data, size_t size, size_t most, unsigned *seed)
 {
+	/* clang-format off */
 	static const char *const numbers[] = {
 		"0", "1", "-1", "0.5", "8192", "2147483647", "4294967295", "999999999999999999",
 		"9223372036854775807", "-9223372036854775808", "18446744073709551615", "1e308",
 		"-1e308", "1e-320", "1e999", "null", "\"\"", "[]", "{}",
 	};
-	static const char *const texts[] = { "\"\"", "\"a\"", "\"\\u001b[2J\"", "\"%s%n\"", "\"0-9\"" };
+	/* clang-format on */
+	static const char *const texts[] = { "\"\"", "\"a\"", "\"\\u001b[2J\"", "\"%s%n\"",
+					     "\"0-9\"" };
 	size_t start = (size_t)rand_r(seed) % size;
 
 	while (start < size && !starts_value(data, start))

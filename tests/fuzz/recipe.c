@@ -1,7 +1,7 @@
-#include "recipe/design.h"
 #include "recipe/recipe.h"
 #include "collect/steps.h"
 #include "fuzz.h"
+#include "recipe/design.h"
 #include "recipe/source.h"
 
 /* Any `extends` but a built-in name would have the loader read a file of this machine. */

@@ -90,7 +90,7 @@ rules:
   - en: A benchmark's client competes for a full machine. And one that works about as hard as its server is as likely as the server to be the limit.
     zh: 机器满载时，压测客户端会争用 CPU。而客户端与服务端几乎一样忙时，两者都同样可能是瓶颈。
   - en: The collection itself took {capture.own_cores} of the CPUs that the target wanted
-    zh: 采集本身占用了目标所需的 {capture.own_cores} 个 CPU
+    zh: 采集本身挤占了目标 {capture.own_cores} 个 CPU
   - en: The target's CPU figures are lower by up to that much. The sampler alone costs next to nothing.
     zh: 目标的 CPU 数据最多会因此偏低这么多。只运行 sampler 则几乎没有开销。
   - en: On a full machine, what the collection uses is taken from a target that queues for it.
@@ -126,9 +126,9 @@ rules:
   - en: Each throttled period stalls every thread for up to 100 ms. At one period in ten, that is in the tail of any latency.
     zh: 每个被限流的周期都会使所有线程停顿最多 100 ms。十个周期中有一个被限流，就会体现在尾时延中。
   - en: "{neighbour.name} (PID {neighbour.pid}) takes its CPUs"
-    zh: "{neighbour.name}（PID {neighbour.pid}）抢占了目标的 CPU"
+    zh: "{neighbour.name}（PID {neighbour.pid}）挤占了目标的 CPU"
   - en: Other processes take its CPUs
-    zh: 其他进程抢占了目标的 CPU
+    zh: 其他进程挤占了目标的 CPU
   - en: Its threads spend {target.queued_percent} of their time queued for a CPU, while other processes take {neighbour.contending_cores} CPUs' worth of time on the ones that they queue on.
     zh: 目标的线程有 {target.queued_percent} 的时间在排队等待 CPU，而其他进程在这些 CPU 上占用了相当于 {neighbour.contending_cores} 个 CPU 的时间。
   - en: The largest is {neighbour.name}, with {neighbour.cpu_cores}.
@@ -202,7 +202,7 @@ rules:
   - en: "The costliest system calls, by their share of the samples: {profile.syscalls}."
     zh: 开销最大的系统调用（按样本占比）：{profile.syscalls}。
   - en: "Send more with each call: pipeline or batch the requests, and keep connections open."
-    zh: 请让每次调用发送更多数据：使用流水线或批量请求，并保持长连接。
+    zh: 请让每次调用发送更多数据：使用 pipeline 或批量请求，并保持长连接。
   - en: Make fewer and larger system calls.
     zh: 请减少系统调用的次数，增大每次的处理量。
   - en: This profile could not see into the kernel. One taken as root names the calls.
@@ -210,7 +210,7 @@ rules:
   - en: Servers commonly spend up to a third of their CPU time in system calls. Under a quarter of a core there is little to gain.
     zh: 服务端程序通常最多有三分之一的 CPU 时间花在系统调用上。不足四分之一个核时，优化的收益很小。
   - en: The hypervisor takes {cpus.steal_percent} of its CPUs' time
-    zh: 虚拟化平台占用了目标 {cpus.steal_percent} 的 CPU 时间
+    zh: 目标所在 CPU 有 {cpus.steal_percent} 的时间被虚拟化平台占用（steal）
   - en: Its virtual CPUs were ready to run but held by the hypervisor for {cpus.steal_percent} of the time.
     zh: 目标的虚拟 CPU 有 {cpus.steal_percent} 的时间已就绪，却被虚拟化平台挂起。
   - en: Nothing inside the guest will mend this. Ask the host's administrator for dedicated or pinned virtual CPUs, or a less crowded host.
@@ -228,7 +228,7 @@ rules:
   - en: With all cores busy a CPU keeps about three quarters of its highest boost clock. Less than that, under load, is a setting or a power or thermal cap.
     zh: 全核繁忙时，CPU 仍能保持最高睿频的约四分之三。负载下低于此值，说明是设置、功耗或温度造成了限制。
   - en: Interrupts take {cpus.irq_percent} of its CPUs
-    zh: 中断占用了目标 {cpus.irq_percent} 的 CPU
+    zh: 中断占用了目标所在 CPU 的 {cpus.irq_percent}
   - en: Hard and soft interrupts take {cpus.irq_percent} of the CPUs that it runs on.
     zh: 在目标运行的 CPU 上，硬中断和软中断占 {cpus.irq_percent}。
   - en: The busiest is IRQ {irq.busiest.number}, at {irq.busiest.per_s}.
@@ -264,13 +264,13 @@ rules:
   - en: Pages that were taken from it are read back, with {target.major_faults_per_s} major faults.
     zh: 被回收的页面又被重新读入，主缺页速率为 {target.major_faults_per_s}。
   - en: The kernel killed a process there for lack of memory.
-    zh: 内核因内存不足杀死了其中的一个进程。
+    zh: 内核因内存不足终止了其中一个进程（OOM）。
   - en: Raise the memory limit of its container or service, or shrink its heap and caches to fit.
     zh: 请提高其容器或服务的内存限额，或者缩小堆和缓存以适应限额。
   - en: Shrink its heap and caches, move other large processes away, or add memory.
     zh: 请缩小其堆和缓存、移走其他大进程，或者增加内存。
   - en: A full page cache is reclaimed all day without harm. It matters when reclaim costs the target a tenth of its time, or it reads back from the disk what was just taken from it.
-    zh: 页缓存写满后持续回收并无害处。只有回收耗去目标十分之一的时间，或者刚被回收的页面又要从磁盘读回时，才是问题。
+    zh: 页缓存占满后持续回收并无害处。只有回收耗去目标十分之一的时间，或者刚被回收的页面又要从磁盘读回时，才是问题。
   - en: It takes {target.faults_per_s} page faults
     zh: 目标的缺页速率为 {target.faults_per_s}
   - en: It keeps touching fresh memory, with {target.faults_per_s} page faults, and spends {target.system_percent} of its CPU time in the kernel.
@@ -388,7 +388,7 @@ rules:
   - en: Take a top-down analysis, to see whether it waits for memory, for instructions or for the core.
     zh: 请做一次 Top-down 分析，查看是在等待内存、取指还是核内资源。
   - en: Under 30% of the core's width, most slots do no work. Where the width is unknown, 0.5 is low for any server core.
-    zh: 低于核发射宽度的 30% 时，大多数槽位都没有做功。宽度未知时，0.5 对任何服务器核来说都偏低。
+    zh: 低于核发射宽度的 30% 时，大多数槽位都没有执行有效指令。宽度未知时，0.5 对任何服务器核来说都偏低。
   - en: Its threads queue on a lock
     zh: 目标的线程在排队等锁
   - en: Its threads seem to take turns, as under a lock
@@ -422,7 +422,7 @@ rules:
   - en: Two threads that share an interpreter's lock look like this, and so does a small pool.
     zh: 共用解释器锁的两个线程看起来就是这样，小型线程池也是如此。
   - en: It waits for the disk to sync
-    zh: 目标在等待磁盘同步
+    zh: 目标在等待刷盘（fsync）
   - en: It waits for disk reads
     zh: 目标在等待磁盘读
   - en: It waits for disk writes
@@ -466,7 +466,7 @@ rules:
   - en: A healthy network loses under 0.1% of segments. At 2%, TCP's throughput collapses.
     zh: 正常网络的丢包率低于 0.1%。达到 2% 时，TCP 吞吐量会急剧下降。
   - en: It starts short-lived processes, {machine.forks_per_s}
-    zh: 目标不断启动短命进程，速率为 {machine.forks_per_s}
+    zh: 目标不断启动短生命周期进程，速率为 {machine.forks_per_s}
   - en: "{target.brief_children_percent} of its CPU time goes to children that come and go between two samples."
     zh: 目标 {target.brief_children_percent} 的 CPU 时间花在两次采样之间就启动又退出的子进程上。
   - en: Keep a pool of workers, or do the work in the process, in place of a new one each time.

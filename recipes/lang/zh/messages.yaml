@@ -31,7 +31,7 @@ messages:
   - en: "%s (a command that overruns is ended at %s)"
     zh: "{1:t}（命令超过 {2} 将被终止）"
   - en: not timed
-    zh: 不定时
+    zh: 无固定时长
   - en: until the command exits
     zh: 直到命令退出
   - en: the whole run
@@ -43,13 +43,13 @@ messages:
   - en: about %s
     zh: 约 {1}
   - en: a moment
-    zh: 片刻
+    zh: 很短
   - en: "%s, and the time that the JVMs take to answer"
     zh: "{1:t}，另加等待 JVM 响应的时间"
   - en: "%s of output for a step, %s for the bundle; %s of the disk stays free"
-    zh: 每个步骤的输出不超过 {1}，数据包不超过 {2}；磁盘至少保留 {3} 空闲
+    zh: 每个步骤的输出不超过 {1}，结果目录不超过 {2}；磁盘至少保留 {3} 空闲
   - en: "%s and %s of output for a step, %s for the bundle; %s of the disk stays free"
-    zh: 每个步骤不超过 {1}、输出不超过 {2}，数据包不超过 {3}；磁盘至少保留 {4} 空闲
+    zh: 每个步骤不超过 {1}、输出不超过 {2}，结果目录不超过 {3}；磁盘至少保留 {4} 空闲
   - en: complete
     zh: 已完成
   - en: partial
@@ -129,11 +129,11 @@ messages:
   - en: reads its entries in /proc
     zh: 读取目标在 /proc 中的条目
   - en: attaches to the JVM with a SIGQUIT and loads an agent into it, which interrupts its busy threads 100 times a second; the result passes through a file in the JVM's /tmp
-    zh: 通过 SIGQUIT 附加到 JVM 并向其加载代理，该代理每秒中断繁忙线程 100 次；结果经由 JVM 的 /tmp 中的一个文件传出
+    zh: 通过 SIGQUIT 附加到 JVM 并向其加载 agent，该 agent 每秒中断繁忙线程 100 次；结果经由 JVM 的 /tmp 中的一个文件传出
   - en: attaches to the JVM as its user and loads an agent into it, which interrupts its busy threads 100 times a second; devkit writes in its own folder, and in one under /tmp that is removed
-    zh: 以 JVM 的用户身份附加到 JVM 并向其加载代理，该代理每秒中断繁忙线程 100 次；devkit 会写入自己的目录，以及 /tmp 下一个随后被删除的目录
+    zh: 以 JVM 的用户身份附加到 JVM 并向其加载 agent，该 agent 每秒中断繁忙线程 100 次；devkit 会写入自己的目录，以及 /tmp 下一个随后被删除的目录
   - en: the agent stays loaded, and the JVM's attach socket open, until the JVM exits
-    zh: 在 JVM 退出之前，代理会一直保持加载，JVM 的 attach 套接字也会一直打开
+    zh: 在 JVM 退出之前，agent 会一直保持加载，JVM 的 attach 套接字也会一直打开
   - en: jcmd leaves an .attach_pid file for a moment, and sends the JVM a SIGQUIT, which it takes as a call to listen; its compilers then wait while it writes the map
     zh: jcmd 会短暂留下一个 .attach_pid 文件，并向 JVM 发送 SIGQUIT，JVM 据此开始监听；写出映射表期间，JVM 的编译器会暂停
   - en: the JVM keeps an Attach Listener thread, and a socket in its /tmp, until it exits; its /tmp/perf-PID.map stays
@@ -143,13 +143,13 @@ messages:
   - en: puts a breakpoint at each probe, in memory only, which stops a thread for some microseconds at each hit; lists the probes in the kernel, in a group of its own, and removes them at the end
     zh: 在每个探针处设置断点（仅在内存中），每次命中会使线程暂停几微秒；探针以独立的分组注册到内核，结束时移除
   - en: copies the values of variables out of the target's memory, into the bundle
-    zh: 把变量的值从目标的内存复制到数据包中
+    zh: 把变量的值从目标的内存复制到结果目录中
   - en: preloads a small library into the command and all that it starts, which slows each instrumented call by some tens of nanoseconds
     zh: 向该命令及其启动的所有程序预加载一个小型库，每次被插桩的调用会因此变慢几十纳秒
   - en: runs the command in QEMU, many times slower than on its own
     zh: 在 QEMU 中运行该命令，比直接运行慢许多倍
   - en: is given the target's PID; the recipe does not say what it does with it
-    zh: 会得到目标的 PID；配方没有说明它将如何使用
+    zh: 会得到目标的 PID；方案没有说明它将如何使用
 
   # Why a step is skipped or gets less, and what would mend that.
   - en: left out by --skip
@@ -161,7 +161,7 @@ messages:
   - en: "its condition does not hold: %s"
     zh: 不满足其条件：{1}
   - en: the CPU list is the whole machine
-    zh: CPU 列表就是整机
+    zh: 目标可使用全部 CPU，无需按 CPU 单独采集
   - en: covers the whole machine
     zh: 涵盖整机
   - en: it takes a devkit with java-perf and a JVM outside any container, and gives way to async-profiler
@@ -180,6 +180,8 @@ messages:
     zh: 必须先于命令开始
   - en: "add `background: true` to the step"
     zh: "请为该步骤加上 `background: true`"
+  - en: the lines of its 'run:' make one command; for several, use 'shell:'
+    zh: "其 run: 的多行内容会合成一条命令；如需多条命令，请使用 shell:"
   - en: lasts %u s, the least that its tool accepts
     zh: 持续 {1} s，这是该工具接受的最短时间
   - en: the variable '%s' has no value
@@ -195,7 +197,7 @@ messages:
   - en: covers %zu of the target's %zu processes, busiest first
     zh: 涵盖目标 {2} 个进程中最忙的 {1} 个
   - en: describes %zu of the target's %zu %s
-    zh: 描述了 {1} 个，目标共有 {2}{3:t}
+    zh: 目标共 {2}{3:t}，记录了其中 {1} 个
   - en: "%s was not found"
     zh: 未找到 {1}
   - en: "%s was not found, though %s is %s"
@@ -203,7 +205,7 @@ messages:
   - en: "%s does not work: %s"
     zh: "{1} 无法运行：{2:t}"
   - en: "%s is turned off, by --set or the recipe"
-    zh: "{1} 已被 --set 或配方关闭"
+    zh: "{1} 已被 --set 或方案关闭"
   - en: "%s is not run as root without confirmation"
     zh: 未经确认，不会以 root 身份运行 {1}
   - en: "%s is %s, which has no %s, so %s is used"
@@ -289,7 +291,7 @@ messages:
 
   # doctor.
   - en: Recipe '%s' would take %s
-    zh: 配方“{1}”预计用时：{2:t}
+    zh: 方案“{1}”预计用时：{2:t}
   - en: Request for the administrator of %s
     zh: 请 {1} 的管理员配合的事项
   - en: there is nothing to undo
@@ -307,11 +309,45 @@ messages:
   - en: in a container (%s)
     zh: 运行在容器中（{1}）
   - en: in a virtual machine (%s)
-    zh: 运行在虚拟机中（{1}）
+    zh: 运行在虚拟机中（{1:t}）
   - en: in a container (%s), in a virtual machine (%s)
-    zh: 运行在虚拟机（{2}）内的容器（{1}）中
+    zh: 运行在虚拟机（{2:t}）内的容器（{1}）中
   - en: "%s; the host's own load cannot be seen"
     zh: "{1:t}；看不到宿主机自身的负载"
+  - en: unnamed hypervisor
+    zh: 未知的虚拟化平台
+  - en: "%s, kernel %s, %s"
+    zh: "{1}，内核 {2}，{3}"
+  - en: "%s, version %s"
+    zh: "{1}，版本 {2}"
+  - en: "%s; %u %s on CPUs %s"
+    zh: "{1:t}；{2}{3:t}，位于 CPU {4}"
+  - en: thread
+    zh: 个线程
+  - en: threads
+    zh: 个线程
+  - en: cannot write in %s
+    zh: 无法写入 {1}
+  - en: choose another folder with -o DIR
+    zh: 请用 -o DIR 选择其他目录
+  - en: probes need root
+    zh: 探针需要 root 权限
+  - en: the kernel has no kprobes (CONFIG_KPROBES and CONFIG_KPROBE_EVENTS)
+    zh: 内核不支持 kprobe（CONFIG_KPROBES 和 CONFIG_KPROBE_EVENTS）
+  - en: the kernel has no uprobes (CONFIG_UPROBE_EVENTS)
+    zh: 内核不支持 uprobe（CONFIG_UPROBE_EVENTS）
+  - en: the kernel has no tracefs (CONFIG_FTRACE)
+    zh: 内核不支持 tracefs（CONFIG_FTRACE）
+  - en: the kernel is locked down for confidentiality, which forbids probes
+    zh: 内核处于 confidentiality 锁定模式，禁止使用探针
+  - en: restart with lockdown=integrity, or with Secure Boot off
+    zh: 请以 lockdown=integrity 重启，或者关闭安全启动后重启
+  - en: restart with the earlier setting
+    zh: 恢复原来的设置并重启
+  - en: there is no vmlinux for the kernel %s
+    zh: 没有内核 {1} 的 vmlinux
+  - en: install this kernel's debuginfo or -dbg package, or give its vmlinux with --vmlinux
+    zh: 请安装此内核的 debuginfo 或 -dbg 软件包，或者用 --vmlinux 指定其 vmlinux
   - en: none found
     zh: 未发现
   - en: "%s; %zu %s in %zu NUMA %s"
@@ -373,7 +409,7 @@ messages:
   - en: the CPU table '%s' has no '%s'
     zh: CPU 表“{1}”中没有“{2}”
   - en: no built-in table knows this CPU; one can be added with --cpu-table
-    zh: 内置的表都不认识此 CPU；可用 --cpu-table 添加
+    zh: 内置的 CPU 表均不支持此 CPU；可用 --cpu-table 添加
   - en: dropped, as they need more counters than are free
     zh: 因空闲计数器不足而舍弃
   - en: "%zu events are dropped, as this machine has no PMU"
@@ -409,7 +445,7 @@ messages:
   - en: no samples
     zh: 没有样本
   - en: the target did not run
-    zh: 目标没有运行
+    zh: 采样期间目标未占用 CPU
   - en: put load on the target, and run again
     zh: 请给目标加上负载后重新采集
   - en: "%u%% of them are in code with no names: a stripped program, or a JIT with no perf map"
@@ -422,6 +458,18 @@ messages:
     zh: "{1}（及其返回处）"
   - en: "%s, and records %s"
     zh: "{1:t}（并记录 {2}）"
+  - en: "not timed: %s"
+    zh: 不测量耗时：{1:t}
+  - en: Go moves its stacks
+    zh: Go 会移动其栈
+  - en: it depends on its own return address, which timing would change
+    zh: 它依赖自己的返回地址，而测量耗时会改变该地址
+  - en: "%s has coroutines, and one that yields in a timed function corrupts the program; if none can, use --latency always"
+    zh: "{1} 使用了协程，协程在被计时的函数中让出会破坏程序；如果不会发生这种情况，请使用 --latency always"
+  - en: "%s can throw exceptions, and one that leaves a timed function aborts the program; if none can, use --latency always"
+    zh: "{1} 可能抛出异常，异常穿过被计时的函数会使程序中止；如果不会发生这种情况，请使用 --latency always"
+  - en: it begins with a loop, each turn of which is a hit
+    zh: 它以循环开头，每循环一次都算一次命中
   - en: a probe is detached at %lu hits in a second
     zh: 探针每秒命中达到 {1} 次时即被移除
 
@@ -447,7 +495,7 @@ messages:
   - en: the perf map was left by an earlier process
     zh: perf map 是先前的进程留下的
   - en: "the perf map of JVM %d is %s old: what was compiled since then has no name, or a wrong one"
-    zh: JVM {1} 的 perf map 生成于 {2} 之前：此后编译的代码没有名称或名称有误
+    zh: JVM {1} 的 perf map 是 {2} 前生成的：此后编译的代码没有名称或名称有误
   - en: the JVM will have exited before it can be asked for a perf map
     zh: 还来不及请求 perf map，JVM 就会退出
   - en: the JVM will write no perf map
@@ -494,10 +542,10 @@ messages:
     zh: 它没有共享计数器，且部分参数写在文件中，其中可能禁止附加
 
   # How a step ended.
-  - en: exited with status %d
-    zh: 以状态 {1} 退出
-  - en: was killed by signal %d (%s)
-    zh: 被信号 {1}（{2}）终止
+  - en: "%s exited with status %d"
+    zh: "{1} 以状态 {2} 退出"
+  - en: "%s was killed by signal %d (%s)"
+    zh: "{1} 被信号 {2}（{3}）终止"
   - en: it printed nothing
     zh: 没有任何输出
   - en: stopped on request
@@ -505,7 +553,7 @@ messages:
   - en: stopped on request, after %s
     zh: 运行 {1} 后按请求停止
   - en: read its output in the bundle, or try its line of commands.sh by hand
-    zh: 请查看它在数据包中的输出，或者手动运行 commands.sh 中对应的命令
+    zh: 请查看它在结果目录中的输出，或者手动运行 commands.sh 中对应的命令
   - en: "%s had not finished after %s; what it printed is kept"
     zh: "{1} 在 {2} 后仍未结束；已有的输出已保留"
   - en: if it needs longer, raise the step's grace or timeout
@@ -543,7 +591,7 @@ messages:
   - en: "%s, for %s"
     zh: "{1:t}，持续 {2}"
   - en: runs the recipe %s, which takes %s, and adds the %s before from memory. Until then it reads /proc and /sys every %g s, and writes nothing.
-    zh: 运行配方 {1}（{2:t}），并附上内存中保存的此前 {3} 的数据。在此之前，每 {4} s 读取一次 /proc 和 /sys，不写入任何内容。
+    zh: 运行方案 {1}（{2:t}），并附上内存中保存的此前 {3} 的数据。在此之前，每 {4} s 读取一次 /proc 和 /sys，不写入任何内容。
   - en: when it is stopped
     zh: 被停止时
   - en: after %lu %s
@@ -555,7 +603,7 @@ messages:
   - en: "%s, or at %s"
     zh: "{1:t}，或者到 {2} 时"
   - en: "%s. It rests for %s after each, and removes its own oldest bundles past %s"
-    zh: "{1:t}。每次采集后暂停 {2}；自己生成的数据包总量超过 {3} 时，删除其中最早的"
+    zh: "{1:t}。每次采集后暂停 {2}；自己生成的结果目录总量超过 {3} 时，删除其中最早的"
   - en: some of these have the name only in their command line. While one of them lives, the target has not gone.
     zh: 其中一些进程只是命令行中含有该名称。只要有一个仍在运行，就不认为目标已消失。
   - en: /var/tmp, /tmp or ~
@@ -567,7 +615,7 @@ messages:
 
   # The list for consent.
   - en: "about the run: machine, target, command lines and recipe"
-    zh: 本次采集的概况：机器、目标、命令行和配方
+    zh: 本次采集的概况：机器、目标、命令行和方案
   - en: the machine, the target and the steps
     zh: 机器、目标和各步骤
   - en: the run, with the target's command lines
@@ -575,7 +623,7 @@ messages:
   - en: the commands that were run
     zh: 运行过的命令
   - en: the recipe
-    zh: 配方
+    zh: 方案
   - en: the report, made anew from the masked files
     zh: 根据脱敏后的文件重新生成的报告
   - en: what a command printed on stderr
@@ -583,7 +631,7 @@ messages:
   - en: "CUSTOMER DATA: values of the program's variables, as probes recorded them"
     zh: 客户数据：探针记录的程序变量值
   - en: the output of a step of the recipe
-    zh: 配方中某个步骤的输出
+    zh: 方案中某个步骤的输出
   - en: what the command printed
     zh: 命令的输出
   - en: not listed by any step
@@ -607,7 +655,7 @@ messages:
   - en: "%s is left out: %s"
     zh: 已排除 {1}：{2:t}
   - en: its bundle's manifest is damaged
-    zh: 其所属数据包的清单已损坏
+    zh: 其所属结果目录的清单已损坏
   - en: excluded by --exclude
     zh: 已被 --exclude 排除
   - en: may hold process memory or arguments
@@ -643,7 +691,7 @@ messages:
   - en: the machine has no hardware counters (PMU)
     zh: 本机没有硬件计数器（PMU）
   - en: nothing in the bundle gives it; a %s step would
-    zh: 数据包中没有这项数据；需要运行 {1} 步骤
+    zh: 结果目录中没有这项数据；需要运行 {1} 步骤
   - en: the %s step did not give it
     zh: "{1} 步骤没有提供这项数据"
   - en: there is no metric %s
@@ -669,7 +717,7 @@ messages:
   - en: no cpufreq driver gives the CPUs' clocks
     zh: 没有 cpufreq 驱动提供 CPU 频率
   - en: no process that ran has 32 MiB or more whose nodes are known; see max_resident
-    zh: 运行过的进程中，没有一个已知节点分布的内存达到 32 MiB；参见 max_resident
+    zh: 运行过的进程中，没有进程的内存达到 32 MiB 且节点分布已知；参见 max_resident
   - en: "top-down is unavailable here: %s"
     zh: 此处无法进行 Top-down 分析：{1:t}
   - en: its events (%s) %s
@@ -697,6 +745,6 @@ messages:
   - en: "%s counted no cycles: the target was idle, or only a launcher"
     zh: "{1} 没有计到任何周期：目标处于空闲状态，或者只是启动程序"
   - en: "%s is in the manifest, but not in the bundle"
-    zh: 清单中有 {1}，但数据包中没有
+    zh: 清单中有 {1}，但结果目录中没有
   - en: "cannot read %s: %s"
     zh: 无法读取 {1}：{2:t}

@@ -6,6 +6,8 @@ texts:
     zh: "{1}。"
   - en: ", "
     zh: ，
+  - en: ": "
+    zh: ：
   - en: ": %s"
     zh: ：{1:t}
   - en: "%s: %s"
@@ -21,7 +23,7 @@ texts:
   - en: "Runs as:     %s"
     zh: 运行身份：   {1:t}
   - en: "Recipe:      %s"
-    zh: 配方：       {1}
+    zh: 方案：       {1}
   - en: "Total time:  %s"
     zh: 总时长：     {1:t}
   - en: "Writes to:   %s (/BUNDLE below)"
@@ -53,13 +55,17 @@ texts:
   - en: Skipped
     zh: 跳过的步骤
   - en: "Apart from running the commands above, kcollect only reads. It changes no setting,\ninstalls nothing, uses no network, and writes only inside the bundle."
-    zh: "除运行上述命令外，kcollect 只做读取。它不修改任何设置，不安装任何软件，\n不使用网络，并且只在数据包目录内写入。"
+    zh: 除运行上述命令外，kcollect 只做读取。它不修改任何设置，不安装任何软件，不使用网络，并且只在结果目录内写入。
   - en: "These steps leave a change that cannot be undone: %s."
     zh: 以下步骤会留下无法撤销的变更：{1}。
   - en: The recipe declares nothing that cannot be undone.
-    zh: 配方没有声明任何无法撤销的操作。
+    zh: 方案没有声明任何无法撤销的操作。
   - en: "The bundle holds host and user names, command lines and function names. It stays on\nthis machine. `kcollect pack` masks the credentials in it, and lists its files for\napproval before it makes a tarball."
-    zh: "数据包中含有主机名、用户名、命令行和函数名，它会留在本机上。\n`kcollect pack` 会对其中的凭据脱敏，并在生成压缩包之前列出文件供审批。"
+    zh: 结果目录中含有主机名、用户名、命令行和函数名，它会留在本机上。`kcollect pack` 会对其中的凭据脱敏，并在生成压缩包之前列出文件供审批。
+  - en: It waits until %s before it collects.
+    zh: 将等到 {1} 才开始采集。
+  - en: Afterwards, with consent, it also writes an archive beside the bundle.
+    zh: 随后，经同意，还会在结果目录旁写入一个压缩包。
   - en: To make this plan, these were run. None of them touches the target.
     zh: 为生成本计划，已运行以下命令。它们都不涉及目标进程。
   - en: (hidden)
@@ -73,7 +79,7 @@ texts:
   - en: " (`kcollect doctor` has the fixes):"
     zh: （解决办法见 `kcollect doctor`）：
   - en: "    fix: "
-    zh: "    解决 "
+    zh: "   解决："
   - en: "fix: "
     zh: 解决办法：
 
@@ -81,7 +87,7 @@ texts:
   - en: Checks
     zh: 检查项
   - en: blocker
-    zh: 阻碍
+    zh: 阻断
   - en: runs
     zh: 将运行
   - en: "%2zu. Why:  "
@@ -111,13 +117,13 @@ texts:
   - en: nothing
     zh: 无
   - en: The bundle is %s
-    zh: 数据包{1:t}
+    zh: 采集{1:t}
   - en: ", after %s:"
     zh: ，用时 {1}：
   - en: ok
     zh: 正常
   - en: skipped
-    zh: 已跳过
+    zh: 跳过
   - en: failed
     zh: 失败
   - en: timeout
@@ -140,6 +146,8 @@ texts:
     zh: 继续未完成的步骤：{1}{2} run --resume {3}
   - en: "Next:"
     zh: 下一步：
+  - en: " %s%s pack %s"
+    zh: "{1}{2} pack {3}"
   - en: " hand over %s"
     zh: 交付 {1}
   - en: " nothing was collected, for the reason above"
@@ -161,7 +169,7 @@ texts:
   - en: "   Apply:   $ %s\n   Restore: $ %s"
     zh: "   应用：   $ {1}\n   恢复：   $ {2}"
   - en: "An apply changes this machine. Its restore runs after each capture, and after a failure\nor any signal but KILL. What follows is about one capture."
-    zh: "“应用”会修改本机。每次采集之后、出错之后，以及收到 KILL 以外的任何信号之后，\n都会运行对应的“恢复”。以下内容针对单次采集。"
+    zh: “应用”会修改本机。每次采集之后、出错之后，以及收到 KILL 以外的任何信号之后，都会运行对应的“恢复”。以下内容针对单次采集。
 
   # The plan of a watch.
   - en: "Watches:   "
@@ -187,7 +195,7 @@ texts:
   - en: "On each, over SSH:"
     zh: 通过 SSH 在每台主机上：
   - en: 1. A private folder is made in %s, and kcollect and the recipe are copied there.
-    zh: 1. 在 {1:t} 中创建一个私有目录，并把 kcollect 和配方复制到其中。
+    zh: 1. 在 {1:t} 中创建一个私有目录，并把 kcollect 和方案复制到其中。
   - en: "2. Its clock is read.\n3. $ kcollect run --start-at TIME -r %s %s"
     zh: "2. 读取其时钟。\n3. $ kcollect run --start-at TIME -r {1} {2}"
   - en: "4. The files are listed here, for consent.\n5. $ kcollect pack %s"
@@ -245,7 +253,7 @@ texts:
   - en: Findings
     zh: 诊断结果
   - en: "Capture: "
-    zh: 采集情况：
+    zh: 采集提示：
   - en: "WEAK CAPTURE: "
     zh: 采集不可靠：
   - en: "%s (%s).%s%s"
@@ -309,9 +317,9 @@ texts:
   - en: " (a shared page counts in each process)"
     zh: （共享页在每个进程中各计一次）
   - en: busy
-    zh: 繁忙
+    zh: 使用中
   - en: available
-    zh: 内存可用
+    zh: 可用内存
   - en: L2 misses
     zh: L2 未命中
   - en: L3 misses
@@ -323,7 +331,7 @@ texts:
   - en: front end
     zh: 前端受限
   - en: bad speculation
-    zh: 错误预测
+    zh: 错误推测
   - en: back end
     zh: 后端受限
   - en: read
