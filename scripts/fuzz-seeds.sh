@@ -6,7 +6,7 @@ set -euo pipefail
 
 seeds=$1.new
 rm -rf "$1" "$seeds"
-cp -r tests/fuzz/corpus "$seeds"
+cp -rL tests/fuzz/corpus "$seeds"
 mkdir -p "$seeds"/{bundle,elf}
 
 for hex in "$seeds"/*/*.hex; do
@@ -19,7 +19,6 @@ for bundle in tests/fixtures/*-format-*; do
 	(cd "$bundle" && find . -type f ! -name '*.md' ! -name '*.sh' ! -name '*.hex' ! -name recipe.yaml \
 		-printf '%P\0' | sort -z | xargs -0 tail -v -n +1) >"$seeds/bundle/${bundle##*/}"
 done
-cp tests/fixtures/by-hand/* "$seeds/readers/"
 cp tests/fixtures/bundle-format-1/manifest.json "$seeds/manifest/"
 cp tests/fixtures/calls-format-1/calls.trace "$seeds/call_trace/"
 

@@ -132,6 +132,7 @@ rules:
     advice: >-
       Its own limit may be what was measured. For figures that hold in production, drive the load from
       another machine.
+    next: kcollect run {target.option}
 
   - id: capture.intrusive
     applies: has(target.cpu_cores) and has(capture.own_cores)

@@ -175,6 +175,7 @@ rules:
     advice: >-
       More CPUs will not help that thread. If it serves a single client, the latency of each request
       sets the rate, so try more clients.
+    next: kcollect report --min-percent 2 {bundle.path}
 
   - id: cpu.kernel-heavy
     applies: target.kind != "machine"

@@ -188,7 +188,7 @@ const CHECKS = {
   },
 
   async weak() {
-    assert.match(await text('#verdict > :nth-child(2)'), /^weak capture/);
+    assert.match(await text('#verdict > div > :first-child'), /^weak capture/);
   },
 };
 

@@ -52,7 +52,7 @@ await runCheck({
 
     await press('.notable', 'Metric');
     const names = await column('.notable', 1);
-    assert.deepEqual(names, names.toSorted());
+    assert.deepEqual(names, [...names].sort());
     await press('.notable', 'Change');
     assert.match((await column('.notable', 6))[0], /^\+/);
     assert.match((await column('.notable', 6)).at(-1), /^-/);

@@ -76,7 +76,9 @@ follow() {
 	follow < <(
 		# shellcheck disable=SC2016 # for the script
 		echo 'trap '\''kill $(jobs -p) 2>/dev/null || :'\'' EXIT'
-		examples "$DOCS/tutorial.md" | sed 's/seq 16/seq 2/; s/sleep 8/sleep 3/; s/-d 5/-d 2/'
+		# Once cured, so few may be too idle for a profile.
+		examples "$DOCS/tutorial.md" |
+			sed 's/seq 16/seq 2/; s/sleep 8/sleep 3/; s/-d 5/-d 2/; s/-l large_heap/& --skip profile/'
 	)
 	jq -r '"/tmp/perf-\(.target.processes[].pid).map"' tmp.*/*_heap/manifest.json | xargs rm -f
 	contains "$output" "Cannot undo"

@@ -106,8 +106,10 @@ begin_probing() {
 
 @test "probe: a library's function, for the target alone; an inlined one; a global" {
 	start ./called handle 8
-	probe 0 nanosleep tally --var total -- ./called handle
+	probe 0 nanosleep tally -- ./called handle
 	same "$(report '[.probes[].hits] | join(" ")')" "1000 1000"
+	# Apart, since libc may have no debug information.
+	probe 0 tally --var total -- ./called handle
 	contains "$output" "it is inlined"
 	same "$(jq -r 'select(.probe == "tally").values.total' "$bundle/probe/values.jsonl" | head -n 3 | xargs)" "7 14 21"
 }
