@@ -3,7 +3,8 @@ SHELL_FILES := $(sort $(wildcard .ci/run scripts/*.sh runtime/*/*.bash tests/*/*
 	tests/standins/asprof tests/standins/devkit tests/standins/ksys tests/standins/xtrace-qemu)
 
 # A target per file, so that `make -j` shares out the slowest check.
-TIDY_TARGETS := $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
+TIDY_FOLDERS ?= lib cmd runtime tests
+TIDY_TARGETS := $(patsubst %,tidy/%,$(filter $(TIDY_FOLDERS:=/%.c),$(C_FILES)))
 
 .PHONY: lint lint-layers lint-format lint-shell lint-warnings lint-tidy $(TIDY_TARGETS) format
 

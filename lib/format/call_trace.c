@@ -148,8 +148,12 @@ void call_event_add(struct strbuf *text, uint64_t thread, const struct call_even
 		start = put_number(start, event->function, '\n');
 	*--start = call_is_switch(event) ? '\n' : ' ';
 	*--start = (char)event->kind;
-	start = event->cpu < 0 ? memcpy(start - 2, "? ", 2)
-			       : put_number(start, (uint64_t)event->cpu, ' ');
+	if (event->cpu < 0) {
+		*--start = ' ';
+		*--start = '?';
+	} else {
+		start = put_number(start, (uint64_t)event->cpu, ' ');
+	}
 	start = put_number(start, thread, ' ');
 	start = put_number(start, event->time_ns, ' ');
 	strbuf_add_bytes(text, start, (size_t)(end - start));

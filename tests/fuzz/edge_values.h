@@ -53,7 +53,7 @@ static size_t replace_value(uint8_t *data, size_t size, size_t most, unsigned *s
 	if (size - (end - start) + length > most)
 		return size;
 	memmove(data + start + length, data + end, size - end);
-	memcpy(data + start, value, length);
+	memcpy(data + start, value, length); // NOLINT(bugprone-not-null-terminated-result): bytes
 	return size - (end - start) + length;
 }
 
