@@ -54,8 +54,8 @@ static cJSON *by_node(const struct numa_maps *maps)
 /* Negative if there is no such line. */
 static int64_t add_size(const struct portrait *portrait, const char *key, const char *field)
 {
-	int64_t bytes =
-		process_status_number(portrait->root, portrait->live_id, field) * (int64_t)KIB;
+	int64_t kib = process_status_number(portrait->root, portrait->live_id, field);
+	int64_t bytes = kib >= 0 && kib < INT64_MAX / (int64_t)KIB ? kib * (int64_t)KIB : -1;
 
 	json_set(portrait->state, key, fact_number(bytes, "its status does not give it"));
 	return bytes;
