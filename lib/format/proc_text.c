@@ -5,6 +5,9 @@
 #include "base/text.h"
 
 #define FLAG_KERNEL_THREAD 0x00200000
+/* 89,000 years of ticks. A count that has wrapped stops there, and can still be added and scaled.
+ */
+#define MOST_COUNT (1ULL << 48)
 
 /* Numbered as in proc(5). */
 enum {
@@ -32,7 +35,7 @@ static size_t read_fields(const char *at, uint64_t *fields)
 		if (*at < '0' || *at > '9')
 			break;
 		for (fields[field] = 0; *at >= '0' && *at <= '9'; at++)
-			fields[field] = fields[field] * 10 + (uint64_t)(*at - '0');
+			fields[field] = MIN(fields[field] * 10 + (uint64_t)(*at - '0'), MOST_COUNT);
 	}
 	return field - 1;
 }
