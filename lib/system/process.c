@@ -173,6 +173,21 @@ static int compare_pids(const void *a, const void *b)
 	return ((const struct proc_stat *)a)->pid - ((const struct proc_stat *)b)->pid;
 }
 
+/* The table is not read in one instant, so a PID may have been reused meanwhile. */
+static bool has_false_parent(const struct process_table *table, const struct proc_stat *process)
+{
+	const struct proc_stat *up = process_table_parent(table, process);
+
+	if (up && up->start_ticks > process->start_ticks)
+		return true;
+	/* Among those that began in one tick, only a circle shows it. */
+	for (size_t steps = 0;
+	     up && up != process && up->start_ticks == process->start_ticks && steps < table->count;
+	     steps++)
+		up = process_table_parent(table, up);
+	return up == process;
+}
+
 void process_table_read(struct process_table *table, const char *root)
 {
 	cleanup_id_list struct id_list pids = {};
@@ -181,16 +196,11 @@ void process_table_read(struct process_table *table, const char *root)
 	*table = (struct process_table){};
 	process_list_all(root, &pids);
 	array_foreach(pid, pids.ids, pids.count)
-		if (process_read(root, *pid, &stat) && !process_is_dead(&stat))
+		if (process_read(root, *pid, &stat) && stat.pid == *pid && !process_is_dead(&stat))
 			*array_push(table->entries, table->count) = stat;
-
-	/* The table is not read in one instant. A parent younger than its child is a reused PID. */
-	array_foreach(process, table->entries, table->count) {
-		const struct proc_stat *parent = process_table_find(table, process->parent);
-
-		if (parent && (parent == process || parent->start_ticks > process->start_ticks))
+	array_foreach(process, table->entries, table->count)
+		if (has_false_parent(table, process))
 			process->parent = 0;
-	}
 }
 
 const struct proc_stat *process_table_find(const struct process_table *table, pid_t pid)
