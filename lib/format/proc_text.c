@@ -40,6 +40,11 @@ static size_t read_fields(const char *at, uint64_t *fields)
 	return field - 1;
 }
 
+static pid_t as_pid(uint64_t number)
+{
+	return number <= INT32_MAX ? (pid_t)number : 0;
+}
+
 bool proc_stat_parse(const char *text, struct proc_stat *stat)
 {
 	/* The name can hold anything, ')' included, but nothing after it can. */
@@ -54,9 +59,9 @@ bool proc_stat_parse(const char *text, struct proc_stat *stat)
 	if (last < STAT_STARTTIME)
 		return false;
 	*stat = (struct proc_stat){
-		.pid = (pid_t)strtol(text, NULL, 10),
-		.parent = (pid_t)fields[STAT_PPID],
-		.group = (pid_t)fields[STAT_PGRP],
+		.pid = as_pid(strtoull(text, NULL, 10)),
+		.parent = as_pid(fields[STAT_PPID]),
+		.group = as_pid(fields[STAT_PGRP]),
 		.state = close[2],
 		.is_kernel_thread = fields[STAT_FLAGS] & FLAG_KERNEL_THREAD,
 		.threads = (unsigned)fields[STAT_NUM_THREADS],
