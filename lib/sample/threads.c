@@ -61,8 +61,10 @@ static bool read_schedstat(struct thread *thread, struct sampling *sampling, str
 	int64_t *values = now->values;
 
 	proc_numbers(text ?: "", values, SWITCHES + 1);
-	if (values[SWITCHES] < 0)
+	if (values[SWITCHES] < 0) {
+		values[CPU_US] = values[WAIT_US] = NO_VALUE;
 		return true;
+	}
 	values[CPU_US] /= 1000;
 	values[WAIT_US] /= 1000;
 	/* One that is ready to run may be waiting all this time, which shows only once it does run.
