@@ -1,8 +1,12 @@
 #include "sample/tally.h"
 
 #define WRAP (1LL << 32)
+/* Nothing counts so far in one interval, and sums of less than this cannot overflow. */
+#define MOST_CHANGE (1LL << 48)
 /* A reset can look like a wrap. One is believed only from near the top to near the bottom. */
 #define WRAP_MARGIN (WRAP / 16)
+/* Nothing counts so far in one interval, and sums of less than this cannot overflow. */
+#define MOST_CHANGE (1LL << 48)
 
 struct reading reading_unknown(void)
 {
@@ -42,6 +46,8 @@ bool tally(const struct table *table, struct reading *last, struct reading *now)
 					 ? NO_VALUE
 					 : *value - before + (*value < before ? WRAP : 0);
 		if (*value > 0 && __builtin_mul_overflow(*value, column->scale ?: 1, value))
+			*value = NO_VALUE;
+		if (!column->is_level && *value > MOST_CHANGE)
 			*value = NO_VALUE;
 	}
 	return changed;
