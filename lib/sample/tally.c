@@ -1,8 +1,6 @@
 #include "sample/tally.h"
 
 #define WRAP (1LL << 32)
-/* Nothing counts so far in one interval, and sums of less than this cannot overflow. */
-#define MOST_CHANGE (1LL << 48)
 /* A reset can look like a wrap. One is believed only from near the top to near the bottom. */
 #define WRAP_MARGIN (WRAP / 16)
 /* Nothing counts so far in one interval, and sums of less than this cannot overflow. */
