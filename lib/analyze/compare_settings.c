@@ -103,6 +103,15 @@ static const char *word_before(const cJSON *word, const cJSON *list)
 }
 
 /* A word that is all secret fits any other, so the option before it has to be the same. */
+static bool stands_for(const cJSON *word, const cJSON *from, const cJSON *other, const cJSON *in)
+{
+	const char *a = word->valuestring, *b = other->valuestring;
+
+	if (streq(a, MASK_TEXT) == streq(b, MASK_TEXT))
+		return is_same_word(a, b);
+	return is_same_word(a, b) && streq(word_before(word, from), word_before(other, in));
+}
+
 static void add_missing_words(const cJSON *from, const cJSON *in, struct strv *missing)
 {
 	const cJSON *word, *other;
@@ -111,11 +120,7 @@ static void add_missing_words(const cJSON *from, const cJSON *in, struct strv *m
 		bool found = !cJSON_IsString(word);
 
 		cJSON_ArrayForEach(other, in)
-			found |= streq(word->valuestring, other->valuestring) ||
-				 (is_same_word(word->valuestring, other->valuestring) &&
-				  ((!streq(word->valuestring, MASK_TEXT) &&
-				    !streq(other->valuestring, MASK_TEXT)) ||
-				   streq(word_before(word, from), word_before(other, in))));
+			found |= stands_for(word, from, other, in);
 		if (!found)
 			strv_add_unique(missing, word->valuestring);
 	}

@@ -154,13 +154,13 @@ static char *summary_of(const struct verdict *verdict)
 				     verdict->findings[i]->detail ?: verdict->findings[i]->title,
 				     language);
 
-	const char *nothing = verdict->checked_count
-				      ? "None of the causes that could be checked holds it back."
-			      : dataset_looks_closer(verdict->dataset)
-				      ? NULL
-				      : "There is nothing here that a rule could check.";
+	const char *closing = NULL;
 
-	add_sentence(&summary, lead ? lead->advice : language_sentence(language, nothing),
+	if (verdict->checked_count)
+		closing = "None of the causes that could be checked holds it back.";
+	else if (!dataset_looks_closer(verdict->dataset))
+		closing = "There is nothing here that a rule could check.";
+	add_sentence(&summary, lead ? lead->advice : language_sentence(language, closing),
 		     language);
 	return strbuf_steal(&summary);
 }

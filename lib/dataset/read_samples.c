@@ -292,11 +292,13 @@ static double attach_time_s(const struct dataset *dataset, const cJSON *step)
 {
 	const cJSON *command;
 
+	if (!json_get(step, "java_maps"))
+		return INFINITY;
 	cJSON_ArrayForEach(command, json_get(step, "commands")) {
 		cleanup_strv struct strv argv = {};
 
 		json_get_strings(command, "argv", &argv);
-		if (json_get(step, "java_maps") && strv_contains(&argv, "Compiler.perfmap"))
+		if (strv_contains(&argv, "Compiler.perfmap"))
 			return dataset_time_s(dataset,
 					      json_get_number(command, "start_unix_ms", 0));
 	}
